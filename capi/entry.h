@@ -1,0 +1,80 @@
+#pragma once
+
+// The prologue that every entry point shares.
+
+#include "pool/error.h"
+#include "pool/text.h"
+#include "pool/time.h"
+
+#include <forebay.h>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+#include <optional>
+#include <type_traits>
+
+struct forebay_error {
+  forebay::Error error;
+};
+
+namespace forebay::capi {
+
+// Stores the exception being handled in `error`, and gives its status.
+int32_t report(forebay_error **error) noexcept;
+
+// Runs `body`, which gives nothing or a status, and lets no exception out.
+template <typename Body> int32_t guarded(forebay_error **error, Body &&body) {
+  try {
+    if constexpr (std::is_void_v<decltype(body())>) {
+      body();
+      return FOREBAY_OK;
+    } else {
+      return body();
+    }
+  } catch (const std::exception &) {
+    return report(error);
+  }
+}
+
+template <typename T> T &required(T *pointer, const char *name) {
+  if (pointer == nullptr) {
+    throw Error(FOREBAY_INVALID_ARGUMENT, text("`{}` must not be NULL", name), "HY009");
+  }
+  return *pointer;
+}
+
+// An output, zeroed so that a failure leaves nothing in it.
+template <typename T> T &output(T *pointer, const char *name) {
+  return required(pointer, name) = T{};
+}
+
+// Empty for FOREBAY_POOL_DEFAULT.
+std::optional<Duration> timeout_of(int64_t milliseconds);
+
+void check_struct_size(size_t size, size_t least, const char *name);
+
+// The caller's struct may be from an older or newer header; fields that it lacks keep `defaults`.
+template <typename T> T read_struct(const T *theirs, T defaults, const char *name) {
+  check_struct_size(required(theirs, name).struct_size, 2 * sizeof(size_t), name);
+  std::memcpy(&defaults, theirs, std::min(theirs->struct_size, sizeof(T)));
+  return defaults;
+}
+
+template <typename T> void init_struct(T *theirs, T ours, size_t size) {
+  if (theirs != nullptr) {
+    ours.struct_size = size;
+    std::memset(theirs, 0, size);
+    std::memcpy(theirs, &ours, std::min(size, sizeof(T)));
+  }
+}
+
+template <typename T> void write_struct(T *theirs, const T &ours, const char *name) {
+  check_struct_size(required(theirs, name).struct_size, 2 * sizeof(size_t), name);
+  init_struct(theirs, ours, theirs->struct_size);
+}
+
+// A callback's context, destroyed with its last copy.
+std::shared_ptr<void> own(void *context, forebay_destructor destructor);
+
+} // namespace forebay::capi

@@ -1,0 +1,357 @@
+/* Forebay: a database connection manager. This header is the specification of libforebay.so.1.
+ *
+ * Conventions, which hold wherever a call does not say otherwise:
+ *
+ * Errors.    A call that can fail returns FOREBAY_OK or another status, and takes `forebay_error
+ * **` last. That may be NULL. If not, a failure stores an error there, which the caller frees;
+ *            success leaves it alone. A failed call sets its output handle or pointer to 0.
+ * Handles.   Pools, borrows, waits and cursors are 64-bit integers, and 0 is none. A handle that
+ * has ended or was made up gives an error; it is never followed. Ownership. Forebay copies what it
+ * keeps, so arguments need only last for the call. The caller owns each forebay_error and
+ * forebay_result. Threads.   Any call may come from any thread. Calls on one borrow take turns.
+ * Text.      UTF-8, ending with NUL unless a size is passed.
+ * Time.      Milliseconds. 0 does not wait, and -1 (FOREBAY_FOREVER) waits for ever.
+ * Structs.   Those that begin with `struct_size` only ever grow at the end; set it to `sizeof` the
+ *            struct. The others are array elements, and never change.
+ * Callbacks. Each has a context and a destructor, which may be NULL. The destructor runs once,
+ * after the last call, also when the call that was given it fails. None runs under a lock. Fork. In
+ * a child, pools keep their handles and refill at first use. Borrows and waits of the parent are
+ * stale there.
+ */
+#ifndef FOREBAY_H
+#define FOREBAY_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef uint64_t forebay_pool;
+typedef uint64_t forebay_conn;
+typedef uint64_t forebay_wait;
+typedef uint64_t forebay_cursor;
+typedef void (*forebay_destructor)(void *context);
+
+enum {
+  FOREBAY_FOREVER = -1,
+  FOREBAY_POOL_DEFAULT = -2 /* as a timeout: the one that the pool's options give */
+};
+
+/* The library's version, such as "0.1.0". Static. */
+const char *forebay_version(void);
+
+/* ---- Errors ---------------------------------------------------------------------------------- */
+
+enum {
+  FOREBAY_OK = 0,
+  FOREBAY_TIMEOUT = 1,          /* no connection in time; the message says why */
+  FOREBAY_STALE_HANDLE = 2,     /* returned, taken back, inherited over fork, or made up */
+  FOREBAY_INVALID_ARGUMENT = 3, /* a bad option, pointer or parameter list */
+  FOREBAY_POOL_CLOSED = 4,
+  FOREBAY_TOO_MANY_WAITERS = 5, /* `max_waiting` is reached */
+  FOREBAY_WOULD_BLOCK = 6,      /* not yet; comes with no forebay_error */
+  FOREBAY_CANCELLED = 7,
+  FOREBAY_DRIVER_MISSING = 8, /* unixODBC, the driver or the data source is not installed */
+  FOREBAY_CONNECT_FAILED = 9,
+  FOREBAY_LOGIN_REFUSED = 10,
+  FOREBAY_CONNECTION_LOST = 11, /* uncommitted work is gone; all that is left is to release */
+  FOREBAY_QUERY_TIMEOUT = 12,
+  FOREBAY_COMMIT_UNKNOWN =
+      13, /* a commit or autocommit write was cut short: it may have happened */
+  FOREBAY_DATABASE_ERROR = 14, /* the database said no; the SQLSTATE tells the class */
+  FOREBAY_DATA_ERROR = 15,     /* a value cannot cross unchanged */
+  FOREBAY_NOT_SUPPORTED = 16,
+  FOREBAY_LIMIT_EXCEEDED = 17, /* past a limit in docs/limits.md, or out of memory */
+  FOREBAY_INTERNAL_ERROR = 18
+};
+
+typedef struct forebay_error forebay_error;
+
+/* The texts last until the error is freed, and hold no secret. A NULL error gives "" or 0. */
+int32_t forebay_error_status(const forebay_error *error);
+const char *forebay_error_message(const forebay_error *error);
+const char *forebay_error_sqlstate(const forebay_error *error); /* five characters */
+int32_t forebay_error_native(const forebay_error *error);       /* the driver's own code, or 0 */
+void forebay_error_free(forebay_error *error);
+
+/* ---- Events ---------------------------------------------------------------------------------- */
+
+enum { FOREBAY_LOG_INFO = 20, FOREBAY_LOG_WARNING = 30, FOREBAY_LOG_ERROR = 40 };
+
+typedef void (*forebay_log_callback)(void *context, int32_t level, const char *pool_name,
+                                     const char *message);
+
+/* Sends every pool's events to `callback`, in order, on a thread of Forebay's. NULL stops them.
+ * Once this returns, the earlier callback starts no more; one that is running is given a second to
+ * end. */
+void forebay_set_log_callback(forebay_log_callback callback, void *context,
+                              forebay_destructor destructor);
+
+/* ---- Options --------------------------------------------------------------------------------- */
+
+/* An option by name, written as in a file: "true", "16", "500ms". A duration with no unit is in
+ * seconds. A NULL value means the default. Give `init_sql` once for each statement. */
+typedef struct forebay_option {
+  const char *name;
+  const char *value;
+} forebay_option;
+
+typedef struct forebay_option_info {
+  size_t struct_size;
+  const char *name; /* all of these are static */
+  const char *type;
+  const char *default_value;
+  const char *range;
+  const char *help;
+} forebay_option_info;
+
+/* Describes the options, for `index` from 0 up to the count. */
+size_t forebay_option_count(void);
+int32_t forebay_option_describe(size_t index, forebay_option_info *info, forebay_error **error);
+
+/* ---- Pools ----------------------------------------------------------------------------------- */
+
+typedef struct forebay_pool_config {
+  size_t struct_size;
+  const char *connection_string;
+  const char *name;
+  const char *user;
+  const char *password;
+  int32_t min_size;
+  int32_t max_size;
+  int64_t timeout_ms;
+  const forebay_option *options; /* any option; these win over the fields above */
+  size_t option_count;
+} forebay_pool_config;
+
+/* Fills in the defaults. */
+void forebay_pool_config_init(forebay_pool_config *config, size_t struct_size);
+
+/* Checks the options and the driver's name, and returns; connections open in the background, so a
+ * database that is down is no error here. The pool lasts until forebay_pool_close. */
+int32_t forebay_pool_open(const forebay_pool_config *config, forebay_pool *pool,
+                          forebay_error **error);
+
+/* The same, with every option by name. */
+int32_t forebay_pool_open_options(const forebay_option *options, size_t option_count,
+                                  forebay_pool *pool, forebay_error **error);
+
+/* Waits until `prewarm` connections have opened. FOREBAY_TIMEOUT carries the driver's last words;
+ * FOREBAY_LOGIN_REFUSED and FOREBAY_DRIVER_MISSING come at once. */
+int32_t forebay_pool_wait_ready(forebay_pool pool, int64_t timeout_ms, forebay_error **error);
+
+/* Copies the pool's name, cut to `capacity` with its NUL. A name has at most 128 bytes. */
+int32_t forebay_pool_name(forebay_pool pool, char *name, size_t capacity, forebay_error **error);
+
+/* Changes the named options, all or none. If one of them shapes a session, such as `read_only`, no
+ * later borrow gets a connection that was opened before. */
+int32_t forebay_pool_configure(forebay_pool pool, const forebay_option *options,
+                               size_t option_count, forebay_error **error);
+
+/* Replaces every connection in the background, one at a time, while the others serve. */
+int32_t forebay_pool_refresh(forebay_pool pool, forebay_error **error);
+
+/* Closes idle connections now and lent ones on return; the pool then refills. */
+int32_t forebay_pool_purge(forebay_pool pool, forebay_error **error);
+
+/* While a pool is suspended, borrowers wait, up to their timeouts. Lent connections go on working.
+ */
+int32_t forebay_pool_suspend(forebay_pool pool, forebay_error **error);
+int32_t forebay_pool_resume(forebay_pool pool, forebay_error **error);
+
+/* Refuses new borrows, fails waiters, and waits for the connections to close. Lent ones go on
+ * working and close on return. FOREBAY_TIMEOUT says that some were left; the pool is closed all the
+ * same. Closing twice is no error. */
+int32_t forebay_pool_close(forebay_pool pool, int64_t timeout_ms, forebay_error **error);
+
+typedef struct forebay_stats {
+  size_t struct_size;
+  /* Now. */
+  int64_t ready; /* 1 once pre-warming is done */
+  int64_t suspended;
+  int64_t min_size;
+  int64_t max_size;
+  int64_t size; /* open connections: idle + in_use */
+  int64_t idle; /* includes those being checked or reset */
+  int64_t in_use;
+  int64_t opening;
+  int64_t closing;
+  int64_t stuck; /* calls past their deadline, which count toward nothing above */
+  int64_t waiting;
+  /* Since the pool opened. */
+  int64_t borrows;
+  int64_t waits; /* borrows that queued */
+  int64_t timeouts;
+  int64_t opened;
+  int64_t closed;
+  int64_t connect_failures;
+  int64_t lost; /* connections found dead */
+  int64_t validations;
+  int64_t resets;
+  int64_t leaks;     /* borrows reported by `leak_warning` */
+  int64_t reclaimed; /* borrows taken back by `abandon_timeout` */
+  int64_t cache_hits;
+  int64_t cache_misses;
+  int64_t cache_evictions;
+} forebay_stats;
+
+/* Works after close too, until 64 more pools have closed. */
+int32_t forebay_pool_stats(forebay_pool pool, forebay_stats *stats, forebay_error **error);
+
+/* ---- Borrowing ------------------------------------------------------------------------------- */
+
+typedef struct forebay_request {
+  size_t struct_size;
+  int64_t timeout_ms;
+  uint64_t site; /* from forebay_site_register, or 0 */
+} forebay_request;
+
+/* Fills in the defaults: the pool's timeout, and no site. */
+void forebay_request_init(forebay_request *request, size_t struct_size);
+
+/* Names a place that borrows, such as "orders.c:41", for leak reports and timeout messages. Call it
+ * once for each place. Gives 0 for NULL, and past 65,535 distinct places. */
+uint64_t forebay_site_register(const char *place);
+
+/* Borrows a connection. `request` may be NULL. Waiters are served in order. */
+int32_t forebay_acquire(forebay_pool pool, const forebay_request *request, forebay_conn *conn,
+                        forebay_error **error);
+
+/* Borrows only if that needs no wait and no round trip; else FOREBAY_WOULD_BLOCK, which counts as
+ * no timeout and opens no connection. */
+int32_t forebay_try_acquire(forebay_pool pool, const forebay_request *request, forebay_conn *conn,
+                            forebay_error **error);
+
+typedef void (*forebay_wait_callback)(void *context);
+
+/* Joins the queue and returns at once. `callback`, which may be NULL, runs once when the wait has
+ * an outcome, on any thread and perhaps before this returns; it must not block. Every wait must be
+ * ended, by forebay_wait_finish or forebay_wait_cancel. */
+int32_t forebay_wait_start(forebay_pool pool, const forebay_request *request,
+                           forebay_wait_callback callback, void *context,
+                           forebay_destructor destructor, forebay_wait *wait,
+                           forebay_error **error);
+
+/* Blocks for up to `patience_ms`. FOREBAY_WOULD_BLOCK: the wait goes on, and keeps its place. Any
+ * other status is what forebay_acquire would give, and ends the wait. */
+int32_t forebay_wait_finish(forebay_wait wait, int64_t patience_ms, forebay_conn *conn,
+                            forebay_error **error);
+
+/* Ends the wait; a connection that it was just given goes to the next waiter. A thread blocked in
+ * forebay_wait_finish gets FOREBAY_CANCELLED. */
+int32_t forebay_wait_cancel(forebay_wait wait, forebay_error **error);
+
+/* Rolls back and returns the connection. The handle and its cursors are dead from then on, and a
+ * call still running on it is cancelled. Waits on the server only if a transaction is open, and for
+ * at most `validation_timeout`. A connection that cannot be cleaned is closed, which is no error.
+ */
+int32_t forebay_release(forebay_conn conn, forebay_error **error);
+
+/* Ends the borrow like forebay_release, but closes the connection. */
+int32_t forebay_discard(forebay_conn conn, forebay_error **error);
+
+/* FOREBAY_OK while the borrow lasts, else FOREBAY_STALE_HANDLE. Never blocks. */
+int32_t forebay_conn_check(forebay_conn conn, forebay_error **error);
+
+/* Gives the number of the physical connection, unique in the process, and whether this is its first
+ * borrow. Either output may be NULL. They change if a dead connection is replaced under a borrow's
+ * first statement. */
+int32_t forebay_conn_id(forebay_conn conn, uint64_t *id, int32_t *is_new, forebay_error **error);
+
+/* Stops the call that is running on the borrow, on the server too; that call gives
+ * FOREBAY_CANCELLED, or FOREBAY_COMMIT_UNKNOWN. Does nothing if none is running. Never blocks. */
+int32_t forebay_conn_cancel(forebay_conn conn, forebay_error **error);
+
+enum { FOREBAY_ODBC_LEAVES_NO_STATE = 1 };
+
+/* Lends the SQLHDBC, until the borrow ends. Free your statement handles before that, and never
+ * disconnect it. Forebay cannot see what runs on it, so the return rolls back and then resets in
+ * full, unless `flags` promise that no session state is left. The borrow is never taken back. */
+int32_t forebay_conn_odbc(forebay_conn conn, uint32_t flags, void **hdbc, forebay_error **error);
+
+/* ---- Values ---------------------------------------------------------------------------------- */
+
+enum {
+  FOREBAY_NULL = 0,
+  FOREBAY_INTEGER = 1,   /* integer */
+  FOREBAY_FLOAT = 2,     /* real */
+  FOREBAY_BOOLEAN = 3,   /* integer: 0 or 1 */
+  FOREBAY_TEXT = 4,      /* data, size */
+  FOREBAY_BYTES = 5,     /* data, size */
+  FOREBAY_DECIMAL = 6,   /* data, size: digits such as "-12.50" */
+  FOREBAY_DATE = 7,      /* integer: days since 1970-01-01 */
+  FOREBAY_TIME = 8,      /* integer: microseconds since midnight; MariaDB's may lie outside a day */
+  FOREBAY_TIMESTAMP = 9, /* integer: microseconds since 1970-01-01 00:00, in no time zone */
+  FOREBAY_INSTANT = 10,  /* integer: microseconds since 1970-01-01 00:00 UTC */
+  FOREBAY_UNSIGNED = 11  /* integer, read as uint64_t; in results, only for values past INT64_MAX */
+};
+
+/* Only the fields that the type names are read. In a result, `data` has a NUL after `size` bytes.
+ */
+typedef struct forebay_value {
+  int32_t type;
+  int32_t reserved;
+  int64_t integer;
+  double real;
+  const char *data;
+  size_t size;
+} forebay_value;
+
+typedef struct forebay_column {
+  const char *name;
+  int32_t type;     /* of its values; FOREBAY_NULL if unknown. On SQLite, each value has its own. */
+  int32_t nullable; /* 0, 1, or 2 for unknown */
+  int64_t precision;
+  int32_t scale;
+  int32_t sql_type; /* ODBC's number */
+} forebay_column;
+
+/* ---- Statements ------------------------------------------------------------------------------ */
+
+/* A block of rows. It is the caller's: it stays readable after the borrow ends, until it is freed.
+ */
+typedef struct forebay_result {
+  size_t struct_size;
+  int64_t affected;    /* rows changed, or -1 */
+  size_t column_count; /* 0 if the statement gives no rows */
+  const forebay_column *columns;
+  size_t row_count;
+  const forebay_value *values; /* row by row: values[row * column_count + column] */
+  forebay_cursor more;         /* 0 after the last block; else fetch from it, or close it */
+  uint64_t shape;              /* results with the same shape have the same columns */
+} forebay_result;
+
+/* Runs `sql`, with a `?` for each parameter, and gives the first block of rows. `result` may be
+ * NULL. `timeout_ms` bounds this call and each fetch: FOREBAY_POOL_DEFAULT for `query_timeout`, and
+ * 0 or FOREBAY_FOREVER for no bound. */
+int32_t forebay_execute(forebay_conn conn, const char *sql, size_t sql_size,
+                        const forebay_value *parameters, size_t parameter_count, int64_t timeout_ms,
+                        forebay_result **result, forebay_error **error);
+
+/* Gives the next block, which may be empty if it is the last. The cursor ends with its last block,
+ * or with an error. */
+int32_t forebay_fetch(forebay_conn conn, forebay_cursor cursor, forebay_result **result,
+                      forebay_error **error);
+
+/* Drops the rows not yet fetched. Returning the connection does it too. */
+int32_t forebay_cursor_close(forebay_conn conn, forebay_cursor cursor, forebay_error **error);
+
+void forebay_result_free(forebay_result *result);
+
+/* FOREBAY_OK means committed. `timeout_ms` is as for forebay_execute. */
+int32_t forebay_commit(forebay_conn conn, int64_t timeout_ms, forebay_error **error);
+
+/* Bounded by `validation_timeout`. */
+int32_t forebay_rollback(forebay_conn conn, forebay_error **error);
+
+/* Changes autocommit for this borrow only. Switching it on commits what is open. */
+int32_t forebay_conn_set_autocommit(forebay_conn conn, int32_t on, forebay_error **error);
+int32_t forebay_conn_autocommit(forebay_conn conn, int32_t *on, forebay_error **error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace forebay::odbc {
+
+// ODBC's own numbers.
+enum class Isolation {
+  unset = 0,
+  read_uncommitted = 1,
+  read_committed = 2,
+  repeatable_read = 4,
+  serializable = 8
+};
+
+enum class SessionReset { automatic, always, never };
+
+// What shapes a session. Defaults, ranges and meanings are in the option table of core/manager.
+struct Settings {
+  std::string connection_string;
+  std::optional<std::string> user;
+  std::optional<std::string> password;
+  std::optional<std::string> password_file;
+  bool autocommit = false;
+  bool read_only = false;
+  Isolation isolation = Isolation::unset;
+  std::optional<std::string> time_zone;
+  std::vector<std::string> init_sql;
+  SessionReset session_reset = SessionReset::automatic;
+  int64_t statement_cache = 0;
+
+  bool operator==(const Settings &) const = default;
+};
+
+} // namespace forebay::odbc

@@ -1,0 +1,101 @@
+#pragma once
+
+#include "pool/time.h"
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace forebay::pool {
+
+class Call;
+
+// Written only by the thread that has the resource, and read by statistics.
+class Counter {
+public:
+  void bump() { value_.store(read() + 1, std::memory_order_relaxed); }
+  int64_t read() const { return value_.load(std::memory_order_relaxed); }
+
+private:
+  std::atomic<int64_t> value_{0};
+};
+
+enum class Settled { clean, needs_reset, broken };
+
+// One pooled thing, such as a connection. Failures are thrown as Error. One thread at a time has
+// it; only `cancel` and `sever` come from others.
+class Resource {
+public:
+  Resource() = default;
+  Resource(const Resource &) = delete;
+  Resource &operator=(const Resource &) = delete;
+  // Runs on a worker, after `close`, and must not block.
+  virtual ~Resource() = default;
+
+  // On the returner's thread, and only if the borrow made a Call: ends what is open. Before it
+  // waits on a server, it arms the call. Throwing means broken.
+  virtual Settled settle(Call &call) = 0;
+
+  // These run on a worker, and are severed after `validation_timeout`.
+  // Throws if the resource is dead.
+  virtual void validate() = 0;
+  // Ends any transaction and makes it as new. False: there is no sure way, so replace it.
+  virtual bool reset() = 0;
+  // Runs on one resource each `reap_interval`, if the adapter `wants_upkeep`. Throws if it is dead.
+  virtual void upkeep() {}
+  virtual void close() = 0;
+
+  // On a worker, while a Call runs or just after it: asks for that call to stop. May block, and is
+  // repeated while the call goes on. No other Call starts until it returns.
+  virtual void cancel() {}
+  // Under the pool's lock, at any moment up to the destructor: makes whatever is blocked on the
+  // resource fail now. Never blocks. True if that leaves the resource dead.
+  virtual bool sever() noexcept { return false; }
+  // In a forked child, with one thread, in whatever state the parent's threads left the resource:
+  // lets go of what the child inherited, telling no server. The object is then never touched again.
+  virtual void forsake() noexcept {}
+
+  // True if the resource is the data, like an in-memory database. The pool then keeps just this
+  // one, never ages or replaces it, and calls `reset` where it would have closed it.
+  virtual bool irreplaceable() const { return false; }
+
+  Counter cache_hits;
+  Counter cache_misses;
+  Counter cache_evictions;
+};
+
+struct Login {
+  std::string user;
+  std::string password;
+};
+
+// What a new resource is for.
+struct Order {
+  std::optional<Login> login; // empty: the pool's own
+  Duration timeout{};         // after this the pool stops waiting, and closes what comes late
+};
+
+// Makes resources. Several workers call it at once.
+class Adapter {
+public:
+  Adapter() = default;
+  Adapter(const Adapter &) = delete;
+  Adapter &operator=(const Adapter &) = delete;
+  virtual ~Adapter() = default;
+
+  // FOREBAY_CONNECT_FAILED and FOREBAY_CONNECTION_LOST mean "try again soon", and waiters go on
+  // waiting. Any other Error, such as a refused login or a failing `init_sql`, would only come
+  // again: it fails the waiters at once, and backs off for longer.
+  virtual std::unique_ptr<Resource> create(const Order &order) = 0;
+
+  // True if failed creates can lock an account. A login is then tried alone until it has worked.
+  virtual bool logs_in() const { return false; }
+  // Changes when the pool's own secret does, which ends the back-off after a refusal.
+  virtual uint64_t secret_version() const { return 0; }
+  // Asked under the pool's lock.
+  virtual bool wants_upkeep() const { return false; }
+};
+
+} // namespace forebay::pool

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "pool/adapter.h"
+#include "pool/error.h"
+#include "pool/time.h"
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+namespace forebay::pool {
+
+struct Member;
+struct Slot;
+
+// One use of a borrowed resource. While it lasts, no other call runs on the borrow, and the
+// resource is neither closed nor lent again, even if another thread returns it.
+class Call {
+public:
+  // Waits for its turn, and for an earlier cancel to end, and is then armed with `timeout`; empty
+  // means the pool's `query_timeout`. Throws FOREBAY_STALE_HANDLE, or FOREBAY_CONNECTION_LOST if
+  // the resource was lost or severed.
+  explicit Call(uint64_t handle, std::optional<Duration> timeout = kForever);
+  Call(const Call &) = delete;
+  Call &operator=(const Call &) = delete;
+  ~Call();
+
+  Resource &resource() const;
+  // Differs from one borrow of a resource to the next.
+  uint64_t borrow() const { return handle_; }
+
+  // Gives the call a deadline. When it passes the resource is cancelled, and soon after severed.
+  void arm(Duration timeout);
+  // Arms with the pool's `validation_timeout`, for a rollback.
+  void arm_for_cleanup();
+  bool has_deadline() const { return deadline_ != kNever; }
+
+  // True once the call was cancelled or ran out of time; `interruption` is then what to report:
+  // FOREBAY_QUERY_TIMEOUT or FOREBAY_CANCELLED.
+  bool interrupted() const;
+  Error interruption() const;
+
+  // Runs `work` on a worker, for a resource that cannot be severed, and rethrows what it throws.
+  // `work` must own all that it touches but the resource. False: the deadline passed and it is
+  // still running; the borrow is then lost, and this thread must not touch the resource again.
+  bool run_aside(std::function<void()> work);
+
+  // The resource is dead: later calls fail, it is never lent again, and its peers are checked
+  // first.
+  void report_lost();
+
+  // Closes the dead resource, and waits for another to take its place under the same handle, within
+  // the pool's timeout and the call's deadline. Earlier references to the resource dangle, so none
+  // of its methods may be on the stack. If it throws, the borrow is lost.
+  void replace_resource();
+
+  // The borrower can now use the resource unseen, so the borrow is never taken back.
+  void expose();
+
+private:
+  friend void give_back(uint64_t handle, bool discard);
+  // Takes over a slot that a returner has already entered.
+  Call(Slot &slot, uint64_t handle);
+
+  Slot &slot_;
+  uint64_t handle_;
+  Duration timeout_ = kForever;
+  Time deadline_ = kNever;
+};
+
+// Throws FOREBAY_STALE_HANDLE unless the borrow lasts.
+void check_borrow(uint64_t handle);
+// Ends a borrow that `return_untouched` could not.
+void give_back(uint64_t handle, bool discard);
+// Cancels the borrow's running call, if it has one.
+void cancel_call(uint64_t handle);
+
+struct Physical {
+  uint64_t id;
+  bool is_new;
+};
+Physical physical_of(uint64_t handle);
+
+} // namespace forebay::pool

@@ -1,0 +1,12 @@
+find_package(GTest REQUIRED)
+
+# One program for each folder, named <folder>_tests and linked with that folder of core.
+foreach(folder pool odbc manager)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(sources)
+    add_executable(${folder}_tests ${sources})
+    target_compile_options(${folder}_tests PRIVATE -O0)
+    target_link_libraries(${folder}_tests PRIVATE forebay_${folder} GTest::gmock_main)
+    add_test(NAME ${folder} COMMAND ${folder}_tests --gtest_brief=1)
+  endif()
+endforeach()

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace forebay::odbc::sql {
+
+// A set of lower-case words.
+class Words {
+public:
+  Words() = default;
+  // Each list holds words with spaces between them, and must outlive the set.
+  Words(std::initializer_list<std::string_view> lists);
+
+  bool contains(std::string_view word) const;
+
+private:
+  std::vector<std::string_view> sorted_;
+};
+
+// How one database writes SQL. With nothing set, it is the standard's way.
+struct Syntax {
+  // Quoting.
+  bool dollar_quotes = false;         // $tag$...$tag$
+  bool escape_strings = false;        // E'\n', U&'\0041' and U&"\0041"
+  bool backslash_escapes = false;     // a session setting decides whether \ escapes in '...'
+  bool double_quoted_strings = false; // "..." may be a string, so the same holds there
+  bool backticks = false;             // `name`
+  bool brackets = false;              // [name]
+
+  // Comments.
+  bool nested_comments = false;
+  bool executable_comments = false; // /*! ... */ and /*M! ... */
+  bool hash_comments = false;
+  bool dashes_need_space = false;   // "--x" is two minus signs
+  bool return_ends_comment = false; // a carriage return does, as well as a line feed
+
+  bool at_variables = false; // @name and @@name; otherwise @ is an operator
+
+  // The dialect is known only in outline: whatever databases read differently is in doubt.
+  bool uncertain = false;
+
+  // Reserved words that may stand before "(" and can name no user's function.
+  Words keywords;
+  // Built-in functions and types known to leave the session alone, the last insert id aside.
+  Words functions;
+  // The schema that holds those, which may qualify them.
+  std::string_view builtin_schema;
+  // Those of `functions` that read the last insert id, and that set it.
+  Words insert_id_readers;
+  Words insert_id_setters;
+  // Words that leave state with no parentheses after them, such as SQL_CALC_FOUND_ROWS.
+  Words stateful_words;
+};
+
+} // namespace forebay::odbc::sql

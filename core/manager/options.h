@@ -1,7 +1,6 @@
 #pragma once
 
-#include "odbc/settings.h"
-#include "pool/settings.h"
+#include "manager/option_types.h"
 
 #include <optional>
 #include <span>
@@ -19,7 +18,7 @@ struct Assignment {
 struct OptionInfo {
   const char *name;
   const char *type;
-  const char *default_value;
+  const char *default_value; // "" if there is none
   const char *range;
   const char *help;
 };
@@ -35,12 +34,12 @@ public:
   // These options with `changes` on top. Throws FOREBAY_INVALID_ARGUMENT, naming the cause and fix.
   Options with(std::span<const Assignment> changes) const;
 
-  const pool::Settings &pool() const { return pool_; }
-  const odbc::Settings &odbc() const { return odbc_; }
+  const pool::Settings &pool() const { return values_; }
+  const odbc::Settings &odbc() const { return values_; }
 
 private:
-  pool::Settings pool_;
-  odbc::Settings odbc_;
+  Values values_{};
+  bool prewarm_follows_ = true; // it has no value of its own
 };
 
 } // namespace forebay::manager

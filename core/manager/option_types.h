@@ -1,0 +1,51 @@
+#pragma once
+
+// The kinds of value that options have. Each knows its field, and how to read and describe it.
+
+#include "odbc/settings.h"
+#include "pool/settings.h"
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace forebay::manager {
+
+// Every option's field, in one place.
+struct Values : pool::Settings, odbc::Settings {};
+
+struct OptionType {
+  const char *name;
+  std::string range; // completes "... must be"
+  // False if the text is outside the range. No text empties the field.
+  std::function<bool(Values &, std::optional<std::string_view>)> store;
+  bool repeats = false; // `store` adds to the field
+  bool quotable = true; // a refused value may be shown
+};
+
+// What 0 and `off` mean for a duration.
+enum class Span {
+  wait,     // 0 is no time at all, and off is for ever
+  optional, // both switch it off
+  required  // both are refused: the one would fail healthy work or spin, the other lose a deadline
+};
+
+OptionType integer(int64_t Values::*field, int64_t least, int64_t most);
+OptionType limit(int64_t Values::*field);
+OptionType fraction(double Values::*field);
+OptionType boolean(bool Values::*field);
+OptionType duration(Duration Values::*field, Span span);
+OptionType label(std::string Values::*field, size_t most_bytes);
+OptionType any_text(std::string Values::*field, size_t most_bytes);
+OptionType any_text(std::optional<std::string> Values::*field, size_t least_bytes,
+                    size_t most_bytes);
+OptionType text_list(std::vector<std::string> Values::*field, size_t most_items, size_t most_bytes);
+OptionType isolation(odbc::Isolation Values::*field);
+OptionType session_reset(odbc::SessionReset Values::*field);
+
+// Trimmed and in lower case, with "_" for each dash and space.
+std::string canonical(std::string_view name);
+
+} // namespace forebay::manager

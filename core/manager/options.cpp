@@ -1,0 +1,227 @@
+#include "manager/options.h"
+
+#include "pool/ascii.h"
+#include "pool/error.h"
+#include "pool/text.h"
+
+#include <numeric>
+
+namespace forebay::manager {
+namespace {
+
+struct Option {
+  const char *name;
+  OptionType type;
+  const char *default_value;
+  const char *help;
+};
+
+constexpr int64_t kMostConnections = 100'000;
+constexpr size_t kLongestName = 128;
+constexpr size_t kLongestPath = 4096;
+// ODBC passes a connection string's length in 16 signed bits. The login and our own keywords are
+// added to it, and escaping may double a value.
+constexpr size_t kLongestConnectionString = 16'384;
+constexpr size_t kLongestUser = 1024;
+constexpr size_t kLongestPassword = 4096;
+constexpr size_t kLongestQuote = 64;
+
+// A default that is no value, but the name of the option to follow.
+constexpr const char *kMinSize = "min_size";
+
+const std::vector<Option> &table() {
+  using V = Values;
+  static const auto &options = *new std::vector<Option>{
+      {"name", label(&V::name, kLongestName), "", "The pool's name in messages and logs."},
+      {"connection_string", any_text(&V::connection_string, kLongestConnectionString), "",
+       "The ODBC connection string, with DRIVER or DSN. Required."},
+      {"user", any_text(&V::user, 0, kLongestUser), "",
+       "The login, in place of the connection string's. It needs no escaping."},
+      {"password", any_text(&V::password, 0, kLongestPassword), "",
+       "The password, in place of the connection string's. It needs no escaping."},
+      {"password_file", any_text(&V::password_file, 1, kLongestPath), "",
+       "A file that holds the password. It is read at each connect."},
+      {"min_size", integer(&V::min_size, 0, kMostConnections), "1",
+       "Connections kept open even when idle."},
+      {"max_size", integer(&V::max_size, 1, kMostConnections), "10",
+       "The most connections. Those being opened or closed count, until their deadline."},
+      {"prewarm", integer(&V::prewarm, 0, kMostConnections), kMinSize,
+       "Connections that must open before the pool is ready."},
+      {"timeout", duration(&V::timeout, Span::wait), "30s",
+       "How long a borrower waits for a connection. 0 fails at once."},
+      {"max_waiting", limit(&V::max_waiting), "10000",
+       "The most borrowers that may wait. One more fails at once."},
+      {"idle_timeout", duration(&V::idle_timeout, Span::optional), "10min",
+       "Idle time after which a connection is closed or replaced."},
+      {"reap_interval", duration(&V::reap_interval, Span::required), "30s",
+       "Time between passes over idle connections, and between readings of the catalogue."},
+      {"reap_fraction", fraction(&V::reap_fraction), "1.0",
+       "The share of expired idle connections that a pass closes: at least one, and never below "
+       "min_size. The rest are replaced."},
+      {"max_lifetime", duration(&V::max_lifetime, Span::optional), "30min",
+       "Age, less a jitter, at which a connection is replaced. A lent one is replaced on return."},
+      {"keepalive", duration(&V::keepalive, Span::optional), "2min",
+       "Idle time after which a connection is checked in the background."},
+      {"validate_after", duration(&V::validate_after, Span::wait), "500ms",
+       "Idle time after which a borrow first checks the connection by a round trip."},
+      {"validation_timeout", duration(&V::validation_timeout, Span::required), "5s",
+       "The bound on a check, a rollback or a reset."},
+      {"connect_timeout", duration(&V::connect_timeout, Span::required), "10s",
+       "The bound on opening a connection."},
+      {"connect_concurrency", integer(&V::connect_concurrency, 1, 1000), "4",
+       "The most connections being opened at once."},
+      {"query_timeout", duration(&V::query_timeout, Span::optional), "off",
+       "The bound on a statement, a fetch or a commit that sets none of its own."},
+      {"leak_warning", duration(&V::leak_warning, Span::optional), "60s",
+       "A borrow that lies unused this long is reported."},
+      {"abandon_timeout", duration(&V::abandon_timeout, Span::optional), "off",
+       "A borrow that lies unused this long is rolled back and taken back."},
+      {"autocommit", boolean(&V::autocommit), "false",
+       "Whether each borrow starts in autocommit mode."},
+      {"read_only", boolean(&V::read_only), "false", "Whether sessions refuse writes."},
+      {"isolation", isolation(&V::isolation), "",
+       "The isolation level. Unset, it is the server's."},
+      {"time_zone", any_text(&V::time_zone, 1, kLongestName), "",
+       "The session's time zone. Unset, it is UTC on PostgreSQL and the server's elsewhere."},
+      {"init_sql", text_list(&V::init_sql, 1000, size_t{1} << 20), "",
+       "Statements that set a session up, run after each connect and each reset."},
+      {"session_reset", session_reset(&V::session_reset), "auto",
+       "When a returned session is reset in full; auto is after a borrow that may have left "
+       "state."},
+      {"statement_cache", integer(&V::statement_cache, 0, 10'000), "32",
+       "Prepared statements kept for each connection. 0 keeps none."},
+  };
+  return options;
+}
+
+Error invalid(std::string message) { return {FOREBAY_INVALID_ARGUMENT, std::move(message)}; }
+
+// A connection string put in the wrong place must not reach a message, and nor must a megabyte.
+bool can_quote(std::string_view written) {
+  return written.size() <= kLongestQuote &&
+         std::none_of(written.begin(), written.end(), [](char c) {
+           return ascii::is_control(c) || ascii::is_wide(c) || c == '=' || c == '@';
+         });
+}
+
+size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    size_t diagonal = row[0]++;
+    for (size_t i = 1; i < row.size(); ++i) {
+      // A changed letter costs as much as two edits, which favours names that share a whole part.
+      const size_t changed = diagonal + (letter == b[i - 1] ? 0 : 2);
+      diagonal = row[i];
+      row[i] = std::min({changed, row[i] + 1, row[i - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+const Option &find(std::string_view written) {
+  if (!can_quote(written)) {
+    throw invalid("unknown option; a name is a few plain words, such as `max_size`");
+  }
+  const std::string name = canonical(written);
+  for (const Option &option : table()) {
+    if (option.name == name) {
+      return option;
+    }
+  }
+  const auto share_changed = [&](const Option &option) {
+    const std::string_view right = option.name;
+    return static_cast<double>(edit_distance(name, right)) /
+           static_cast<double>(name.size() + right.size());
+  };
+  const auto nearest = std::ranges::min_element(table(), {}, share_changed);
+  throw invalid(text("unknown option `{}`; did you mean `{}`?", written, nearest->name));
+}
+
+void store_default(const Option &option, Values &values) {
+  const std::string_view written = option.default_value;
+  option.type.store(values,
+                    written.empty() || written == kMinSize ? std::nullopt : std::optional(written));
+}
+
+void store(const Option &option, std::string_view written, Values &values) {
+  if (!option.type.store(values, written)) {
+    const bool quoted = option.type.quotable && can_quote(written);
+    throw invalid(text("`{}` {}must be {}", option.name,
+                       quoted ? text("cannot be \"{}\": it ", written) : "", option.type.range));
+  }
+}
+
+void check_within_max_size(const char *name, int64_t value, const Values &values) {
+  if (value > values.max_size) {
+    throw invalid(text("`{0}` ({1}) is above `max_size` ({2}); lower `{0}` or raise `max_size`",
+                       name, value, values.max_size));
+  }
+}
+
+void check_together(const Values &values) {
+  if (ascii::trim(values.connection_string).empty()) {
+    throw invalid("`connection_string` is required, such as \"DRIVER=SQLite3;DATABASE=app.db\"");
+  }
+  if (values.password && values.password_file) {
+    throw invalid("`password` and `password_file` are both set; unset one of them");
+  }
+  check_within_max_size("min_size", values.min_size, values);
+  check_within_max_size("prewarm", values.prewarm, values);
+}
+
+} // namespace
+
+std::span<const OptionInfo> describe_options() {
+  static const auto &described = *[] {
+    auto *list = new std::vector<OptionInfo>;
+    for (const Option &option : table()) {
+      list->push_back({option.name, option.type.name, option.default_value,
+                       option.type.range.c_str(), option.help});
+    }
+    return list;
+  }();
+  return described;
+}
+
+Options::Options() {
+  for (const Option &option : table()) {
+    store_default(option, values_);
+  }
+  values_.prewarm = values_.min_size;
+}
+
+Options Options::with(std::span<const Assignment> changes) const {
+  Options next = *this;
+  Values &values = next.values_;
+  std::vector<const Option *> changed;
+  const auto has_changed = [&](const Option &option) {
+    return std::ranges::find(changed, &option) != changed.end();
+  };
+  for (const Assignment &change : changes) {
+    const Option &option = find(change.name);
+    const bool first = !has_changed(option);
+    if (first) {
+      changed.push_back(&option);
+    }
+    if (!change.value || (first && option.type.repeats)) {
+      store_default(option, values);
+    }
+    if (change.value) {
+      store(option, *change.value, values);
+    }
+    if (&option == &find("prewarm")) {
+      next.prewarm_follows_ = !change.value;
+    }
+  }
+  if (next.prewarm_follows_) {
+    values.prewarm = values.min_size;
+  } else if (!has_changed(find("prewarm"))) {
+    // What a pool was once warmed to must not stop it from being made smaller.
+    values.prewarm = std::min(values.prewarm, values.max_size);
+  }
+  check_together(values);
+  return next;
+}
+
+} // namespace forebay::manager

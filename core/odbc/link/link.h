@@ -1,8 +1,9 @@
 #pragma once
 
 #include "odbc/link/block.h"
-#include "pool/adapter.h"
+#include "pool/time.h"
 
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -10,43 +11,114 @@
 
 namespace forebay::odbc {
 
-// How one driver's statements and values must be handled. A vendor profile fills it in.
-struct Dialect {
-  bool native_sqlite = false; // run statements on the driver's own sqlite3 handle
+struct Dialect;
+class SqliteLink;
+
+using Parameters = std::span<const forebay_value>;
+
+// What the connection would lose if a statement failed and took the transaction with it.
+//
+// A server-side plan goes stale when the schema changes, and on PostgreSQL that error aborts the
+// transaction. The caller never sees it. With `none`, the link rolls back and runs the statement
+// again. With `work`, it uses no plan that could be stale, other than under a savepoint.
+enum class Stakes {
+  none, // autocommit with no BEGIN, or nothing has run since the last commit or rollback
+  work  // anything else, and when in doubt
 };
 
-// One SQL text on one link, for one list of parameter types. Errors are FOREBAY_DATABASE_ERROR with
-// the driver's SQLSTATE, native code and words, which the session then classifies.
+// One SQL text on one link, for one list of parameter types. Its link must outlive it.
+//
+// Errors: FOREBAY_DATABASE_ERROR has the driver's SQLSTATE, native code and words, for the session
+// to classify. FOREBAY_INVALID_ARGUMENT and FOREBAY_LIMIT_EXCEEDED mean that nothing ran.
+// FOREBAY_DATA_ERROR is about a parameter, and nothing ran, or about a value in the result, and the
+// statement has run. Any error closes the cursor.
 class Statement {
 public:
-  virtual ~Statement() = default; // may wait on the server
+  Statement() = default;
+  Statement(const Statement &) = delete;
+  Statement &operator=(const Statement &) = delete;
+  // Never waits on the server: a later `execute` on the link frees the plan.
+  virtual ~Statement() = default;
 
-  // Gives the first block. The session fills in its `more`.
-  virtual std::unique_ptr<Block> execute(std::span<const forebay_value> parameters) = 0;
+  // Gives the first block, never null. The session fills in its `more`.
+  virtual std::unique_ptr<Block> execute(Parameters parameters, Stakes stakes) = 0;
   virtual bool has_more() const = 0;
   virtual std::unique_ptr<Block> fetch() = 0;
-  virtual void close_cursor() = 0;
+  // Local on the drivers that we have a dialect for, which hold the whole result.
+  virtual void close_cursor() noexcept = 0;
 };
 
-// An open connection, with no policy: it runs what it is told to.
+// An open connection, with no policy: it runs what it is told to. One thread at a time has it, but
+// for `cancel`. A forked child must never touch or destroy one that it inherited, and need do
+// nothing else: SQLite's record of the parent's locks is set aside by a fork handler.
 class Link {
 public:
-  // Connects in autocommit mode. Throws the driver's error, or FOREBAY_DRIVER_MISSING.
+  // Connects in autocommit mode. `connection_string` goes to the driver as it is, so it must hold
+  // the dialect's keywords. Throws the driver's error, or FOREBAY_DRIVER_MISSING.
   static std::unique_ptr<Link> open(const std::string &connection_string, const Dialect &dialect,
                                     Duration timeout);
+  Link() = default;
+  Link(const Link &) = delete;
+  Link &operator=(const Link &) = delete;
   virtual ~Link() = default; // never blocks; call `close` first
 
   // Reaches no server before the first `execute`.
   virtual std::unique_ptr<Statement> prepare(std::string_view sql) = 0;
-  // Runs one of our own texts, unprepared, and gives all its rows.
+  // Runs one of our own texts as written, unprepared, and gives all the rows of its first result
+  // that has columns. A failure in any of its statements is thrown. Opens no transaction on SQLite.
   virtual std::unique_ptr<Block> run(std::string_view sql) = 0;
+  // Makes every statement prepare afresh, for after `run` has changed what names mean, as USE does
+  // on MariaDB. What goes through `prepare` or the lent handle needs no such call.
+  virtual void drop_plans() noexcept = 0;
+
+  // Free if it changes nothing. End the transaction first: drivers hide a commit that fails here.
   virtual void set_autocommit(bool on) = 0;
+  // SQLEndTran, with the faults of the driver's. On SQLite they are truthful in either mode.
   virtual void commit() = 0;
   virtual void rollback() = 0;
-  // From another thread: stops whichever of its statements is running. May block.
-  virtual void cancel() = 0;
-  virtual void close() = 0;
-  virtual void *hdbc() = 0;
+
+  // From another thread, until `close` starts: stops the call that is running, and no later one.
+  // May block, but not on SQLite.
+  virtual void cancel() noexcept = 0;
+  // Disconnects, which drops uncommitted work. May block. Statements may be destroyed afterwards.
+  virtual void close() noexcept = 0;
+
+  // The SQLHDBC, for a borrower. It shares the link's transaction and autocommit mode.
+  virtual void *lend_hdbc() = 0;
+  // When that borrow ends: learns the autocommit mode that the borrower left, and commits nothing.
+  // Then roll back, and set the mode that you want.
+  virtual void take_back_hdbc() = 0;
+
+  // SQLGetInfo, and connection attributes other than autocommit.
+  virtual std::string info_text(uint16_t type) = 0;
+  virtual uint32_t attribute(int32_t name) = 0;
+  virtual void set_attribute(int32_t name, uint32_t value) = 0;
+
+  // Null unless the dialect is SQLite's.
+  virtual SqliteLink *sqlite() { return nullptr; }
+};
+
+// What only SQLite can tell or do. Its errors are the driver's in form: SQLite's primary result
+// code is the native code.
+class SqliteLink : public Link {
+public:
+  // When, with autocommit off, the link opens a transaction. A transaction that has read cannot
+  // wait for the write lock, so writers take that lock as they begin.
+  enum class Begin {
+    at_first_write,     // the default; earlier reads each see what is committed
+    at_first_statement, // serializable: takes the write lock even to read
+    for_reading         // a snapshot from the first statement, for a connection that cannot write
+  };
+  virtual void set_begin(Begin begin) = 0;
+
+  // SQLite's own word. An error may end the transaction, so ask before and after.
+  virtual bool in_transaction() const = 0;
+  // True if the main database is in memory or temporary, and so ends with the connection.
+  virtual bool transient() const = 0;
+  // Makes last_insert_rowid() give 0.
+  virtual void clear_last_insert_id() = 0;
+
+  SqliteLink *sqlite() final { return this; }
 };
 
 } // namespace forebay::odbc

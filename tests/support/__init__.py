@@ -1,0 +1,1 @@
+"""Throwaway database servers, and the faults to put between them and a pool."""

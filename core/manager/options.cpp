@@ -5,6 +5,7 @@
 #include "pool/text.h"
 
 #include <numeric>
+#include <utility>
 
 namespace forebay::manager {
 namespace {
@@ -129,12 +130,13 @@ const Option &find(std::string_view written) {
       return option;
     }
   }
-  const auto share_changed = [&](const Option &option) {
+  const auto distance = [&](const Option &option) {
     const std::string_view right = option.name;
-    return static_cast<double>(edit_distance(name, right)) /
-           static_cast<double>(name.size() + right.size());
+    const double share = static_cast<double>(edit_distance(name, right)) /
+                         static_cast<double>(name.size() + right.size());
+    return std::pair(share, !name.starts_with(right)); // "username" is nearer `user` than `name`
   };
-  const auto nearest = std::ranges::min_element(table(), {}, share_changed);
+  const auto nearest = std::ranges::min_element(table(), {}, distance);
   throw invalid(text("unknown option `{}`; did you mean `{}`?", written, nearest->name));
 }
 

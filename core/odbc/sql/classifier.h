@@ -15,7 +15,7 @@ enum class Kind {
   begin,     // BEGIN or START TRANSACTION
   commit,    // COMMIT or END, with at most WORK or TRANSACTION after it
   rollback,  // ROLLBACK or ABORT, likewise
-  savepoint, // SAVEPOINT or RELEASE
+  savepoint, // SAVEPOINT or RELEASE; on SQLite the outermost of these begin and commit
   rollback_to_savepoint,
   other // all else, several statements and text in doubt; it may do anything, even commit
 };
@@ -36,7 +36,7 @@ struct Classification : Mentions {
   // caller checks `names` for risky objects, and `functions` for users' own of the same name.
   bool plain = false;
   Kind kind = Kind::other;
-  bool may_change_schema = false; // DDL anywhere in it, SELECT INTO, or a call that may hide some
+  bool may_change_schema = false; // DDL anywhere in it, SELECT INTO, or CALL, DO or EXECUTE
 };
 
 // Both take any bytes, in time and memory linear in their size.

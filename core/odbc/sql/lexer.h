@@ -14,7 +14,7 @@ enum class TokenKind {
   quoted_name, // "a", `a` or [a]
   string,
   number,
-  parameter,          // ?
+  parameter,          // ?, and the database's own forms
   variable,           // @a or @@a
   executable_comment, // the whole comment
   symbol,             // one character, or "::"
@@ -39,13 +39,20 @@ public:
 
   Token next();
 
+  // True after a doubtful token that is sure to be a syntax error, such as a quote left open.
+  bool met_error() const { return met_error_; }
+
 private:
   char peek(size_t ahead = 0) const;
   bool skip(std::string_view prefix);
   bool at_line_comment() const;
   TokenKind scan();
+  TokenKind error();
+  void skip_while(bool (*wanted)(char));
   TokenKind scan_line_comment();
   TokenKind scan_block_comment();
+  TokenKind scan_quote();
+  TokenKind scan_sign();
   TokenKind scan_quoted(TokenKind kind, char close, bool backslashes);
   TokenKind scan_escape_string();
   TokenKind scan_dollar();
@@ -55,6 +62,7 @@ private:
   std::string_view sql_;
   const Syntax *syntax_;
   bool backslashes_;
+  bool met_error_ = false;
   size_t at_ = 0;
 };
 

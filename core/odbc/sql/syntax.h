@@ -27,6 +27,7 @@ struct Syntax {
   bool double_quoted_strings = false; // "..." may be a string, so the same holds there
   bool backticks = false;             // `name`
   bool brackets = false;              // [name]
+  bool strings_as_names = false;      // 'a' may stand where a name does
 
   // Comments.
   bool nested_comments = false;
@@ -35,7 +36,8 @@ struct Syntax {
   bool dashes_need_space = false;   // "--x" is two minus signs
   bool return_ends_comment = false; // a carriage return does, as well as a line feed
 
-  bool at_variables = false; // @name and @@name; otherwise @ is an operator
+  bool at_variables = false;     // @name and @@name; otherwise @ is an operator
+  bool named_parameters = false; // :name, @name, $name and #name
 
   // The dialect is known only in outline: whatever databases read differently is in doubt.
   bool uncertain = false;
@@ -43,10 +45,11 @@ struct Syntax {
   // Reserved words that may stand before "(" and can name no user's function.
   Words keywords;
   // Built-in functions and types known to leave the session alone, the last insert id aside.
+  // Keywords that are not reserved go here too, as a user's function could have their name.
   Words functions;
   // The schema that holds those, which may qualify them.
   std::string_view builtin_schema;
-  // Those of `functions` that read the last insert id, and that set it.
+  // Names through which the last insert id is read; and set, if they are given an argument.
   Words insert_id_readers;
   Words insert_id_setters;
   // Words that leave state with no parentheses after them, such as SQL_CALC_FOUND_ROWS.

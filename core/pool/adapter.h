@@ -1,6 +1,9 @@
 #pragma once
 
+#include "pool/labels.h"
 #include "pool/time.h"
+
+#include <forebay.h>
 
 #include <atomic>
 #include <cstdint>
@@ -61,6 +64,14 @@ public:
   // one, never ages or replaces it, and calls `reset` where it would have closed it.
   virtual bool irreplaceable() const { return false; }
 
+  void add_counts_to(forebay_stats &stats) const {
+    stats.cache_hits += cache_hits.read();
+    stats.cache_misses += cache_misses.read();
+    stats.cache_evictions += cache_evictions.read();
+  }
+
+  // The state that it keeps from one borrow to the next. A reset clears them.
+  Labels labels;
   Counter cache_hits;
   Counter cache_misses;
   Counter cache_evictions;

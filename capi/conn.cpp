@@ -1,0 +1,81 @@
+#include "entry.h"
+#include "manager/registry.h"
+#include "pool/call.h"
+#include "pool/slot.h"
+#include "request.h"
+
+using namespace forebay;
+using namespace forebay::capi;
+
+namespace {
+
+// Whatever is unusual about the arguments is left to the slow path, which can report it.
+[[gnu::always_inline]] inline bool borrow_fast(forebay_pool pool, const forebay_request *request,
+                                               forebay_conn *conn) {
+  uint32_t site = 0;
+  if (request != nullptr) {
+    if (request->struct_size != sizeof *request || request->timeout_ms < FOREBAY_POOL_DEFAULT) {
+      return false;
+    }
+    site = static_cast<uint32_t>(request->site);
+  }
+  return conn != nullptr && (*conn = pool::borrow_hinted(pool, site)) != 0;
+}
+
+// The slow paths stay out of line, so that the fast ones need no stack frame.
+[[gnu::noinline]] int32_t borrow_slow(forebay_pool pool, const forebay_request *request,
+                                      forebay_conn *conn, forebay_error **error, bool may_wait) {
+  return guarded(error, [&]() -> int32_t {
+    forebay_conn &borrowed = output(conn, "conn");
+    const pool::Pool found = manager::find_pool(pool);
+    const pool::Request wanted = request_of(request);
+    borrowed = may_wait ? found.acquire(wanted) : found.try_acquire(wanted);
+    return borrowed != 0 ? FOREBAY_OK : FOREBAY_WOULD_BLOCK;
+  });
+}
+
+[[gnu::noinline]] int32_t return_slow(forebay_conn conn, forebay_error **error, bool discard) {
+  return guarded(error, [&] { pool::give_back(conn, discard); });
+}
+
+} // namespace
+
+int32_t forebay_acquire(forebay_pool pool, const forebay_request *request, forebay_conn *conn,
+                        forebay_error **error) {
+  return borrow_fast(pool, request, conn) ? FOREBAY_OK
+                                          : borrow_slow(pool, request, conn, error, true);
+}
+
+int32_t forebay_try_acquire(forebay_pool pool, const forebay_request *request, forebay_conn *conn,
+                            forebay_error **error) {
+  return borrow_fast(pool, request, conn) ? FOREBAY_OK
+                                          : borrow_slow(pool, request, conn, error, false);
+}
+
+int32_t forebay_release(forebay_conn conn, forebay_error **error) {
+  return pool::return_untouched(conn) ? FOREBAY_OK : return_slow(conn, error, false);
+}
+
+int32_t forebay_discard(forebay_conn conn, forebay_error **error) {
+  return return_slow(conn, error, true);
+}
+
+int32_t forebay_conn_check(forebay_conn conn, forebay_error **error) {
+  return guarded(error, [&] { pool::check_borrow(conn); });
+}
+
+int32_t forebay_conn_id(forebay_conn conn, uint64_t *id, int32_t *is_new, forebay_error **error) {
+  pool::Physical physical{};
+  const int32_t status = guarded(error, [&] { physical = pool::physical_of(conn); });
+  if (id != nullptr) {
+    *id = physical.id;
+  }
+  if (is_new != nullptr) {
+    *is_new = physical.is_new ? 1 : 0;
+  }
+  return status;
+}
+
+int32_t forebay_conn_cancel(forebay_conn conn, forebay_error **error) {
+  return guarded(error, [&] { pool::cancel_call(conn); });
+}

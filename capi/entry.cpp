@@ -1,0 +1,52 @@
+#include "entry.h"
+
+#include <new>
+
+namespace forebay::capi {
+
+int32_t report(forebay_error **error) noexcept {
+  try {
+    Error caught = current_error();
+    const int32_t status = caught.status;
+    if (error != nullptr) {
+      *error = new forebay_error{std::move(caught)};
+    }
+    return status;
+  } catch (const std::bad_alloc &) {
+    return FOREBAY_LIMIT_EXCEEDED;
+  }
+}
+
+std::optional<Duration> timeout_of(int64_t milliseconds) {
+  constexpr int64_t kLongest = kForever / std::chrono::milliseconds(1);
+  if (milliseconds == FOREBAY_POOL_DEFAULT) {
+    return std::nullopt;
+  }
+  if (milliseconds < FOREBAY_POOL_DEFAULT) {
+    throw Error(FOREBAY_INVALID_ARGUMENT,
+                text("a timeout of {} ms is negative; -1 waits for ever", milliseconds));
+  }
+  if (milliseconds == FOREBAY_FOREVER || milliseconds >= kLongest) {
+    return kForever;
+  }
+  return std::chrono::milliseconds(milliseconds);
+}
+
+void check_struct_size(size_t size, size_t least, const char *name) {
+  // Far above any struct of ours; a size past it was never set.
+  constexpr size_t kMost = 4096;
+  if (size < least || size > kMost) {
+    throw Error(FOREBAY_INVALID_ARGUMENT,
+                text("`{}->struct_size` is {}; set it to the size of the struct", name, size));
+  }
+}
+
+std::shared_ptr<void> own(void *context, forebay_destructor destructor) {
+  return {context, [destructor](void *held) {
+            if (destructor != nullptr) {
+              destructor(held);
+            }
+          }};
+}
+
+} // namespace forebay::capi

@@ -1,0 +1,308 @@
+#include "pool/call.h"
+
+#include "pool/dispatch.h"
+#include "pool/fork_gate.h"
+#include "pool/interrupts.h"
+#include "pool/supply.h"
+#include "pool/tasks.h"
+#include "pool/text.h"
+
+#include <thread>
+
+namespace forebay::pool {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// Contention on one borrow is rare, so it is met by polling, and the word needs no list of
+// sleepers.
+void pause() { std::this_thread::sleep_for(std::chrono::microseconds(200)); }
+
+void require_borrow(uint64_t word, uint64_t handle) {
+  if (!is_borrow(word, handle)) {
+    throw Error(FOREBAY_STALE_HANDLE,
+                (handle & kTagBits) == kBorrowTag
+                    ? "this connection is no longer borrowed: it was returned, taken back by "
+                      "`abandon_timeout`, or borrowed before a fork; acquire another"
+                    : "not a connection's handle");
+  }
+}
+
+Error timed_out(Duration timeout) {
+  return {FOREBAY_QUERY_TIMEOUT, text("the call did not end within {}", describe(timeout))};
+}
+
+// Gives how long it waited for its turn.
+Duration enter(Slot &slot, uint64_t handle, Duration timeout) {
+  std::optional<Time> since;
+  Duration waited{};
+  for (;;) {
+    uint64_t seen = slot.word.load(std::memory_order_acquire);
+    require_borrow(seen, handle);
+    if ((seen & word::kBroken) != 0) {
+      throw Error(FOREBAY_CONNECTION_LOST, "the connection was lost, and its uncommitted work with "
+                                           "it; return it and acquire another");
+    }
+    if ((seen & word::kOccupied) == 0 && !fork_is_near()) {
+      if (slot.word.compare_exchange_weak(seen, word::entered(seen))) {
+        // Asked again now that a forking thread can see this call.
+        if (!fork_is_near()) {
+          return waited;
+        }
+        leave(slot, word::kInCall);
+      }
+      continue;
+    }
+    since = since.value_or(Clock::now());
+    pause();
+    waited = Clock::now() - *since;
+    if (waited >= timeout) {
+      throw timed_out(timeout);
+    }
+  }
+}
+
+// Moves the dead resource to a member of its own, to be closed, and leaves this one vacant.
+void vacate(State &pool, Member &member) {
+  Member *corpse = pool.add_member(*member.group, Task::close);
+  if (corpse == nullptr) {
+    throw Error(FOREBAY_CONNECTION_LOST, "the connection was lost");
+  }
+  corpse->resource = std::move(member.resource);
+  corpse->adapter.swap(member.adapter);
+  pool.shelf.unlist(member);
+  pool.recount(member, [&] {
+    member.task = Task::vacant;
+    member.outdated = false;
+  });
+  start_close(pool, *corpse);
+}
+
+// The donor was lent to the vacant member's borrower, who keeps the older handle.
+void transplant(State &pool, Member &donor, Member &member) {
+  Slot &slot = *member.slot;
+  const bool is_new = donor.slot->first_borrow == (donor.slot->word & word::kGeneration);
+  slot.resource_id = donor.slot->resource_id.load();
+  slot.first_borrow = (slot.word & word::kGeneration) - (is_new ? 0 : word::kOneGeneration);
+  member.resource = std::move(donor.resource);
+  member.adapter.swap(donor.adapter);
+  member.opened_at = donor.opened_at;
+  member.expires = donor.expires;
+  member.doomed = donor.doomed;
+  member.suspect = donor.suspect;
+  pool.recount(member, [&] {
+    member.task = Task::none;
+    member.group = donor.group;
+    member.outdated = donor.outdated;
+  });
+  pool.remove_member(donor);
+  --pool.totals.borrows;
+}
+
+void settle(Call &call, Slot &slot) {
+  Settled outcome = Settled::broken;
+  try {
+    outcome = call.resource().settle(call);
+  } catch (const std::exception &) { // the pool closes it, and the returner need not know
+  }
+  if (outcome == Settled::broken) {
+    slot.word |= word::kBroken;
+  } else if (outcome == Settled::clean && !call.interrupted()) {
+    if (call.resource().labels != slot.member->group->labels) {
+      slot.word |= word::kSlow;
+    }
+    slot.word &= ~word::kUsed;
+  }
+}
+
+void drain(Slot &slot) {
+  {
+    State &pool = *slot.member->pool;
+    const Lock lock(pool);
+    start_drain(pool, *slot.member);
+  }
+  leave(slot, word::kPin);
+}
+
+} // namespace
+
+Call::Call(uint64_t handle, std::optional<Duration> timeout)
+    : slot_(slot_of(handle)), handle_(handle) {
+  const Duration limit = timeout.value_or(slot_.query_timeout.load(std::memory_order_relaxed));
+  const Duration waited = enter(slot_, handle, limit);
+  if (limit != kForever) {
+    arm(limit - waited);
+    timeout_ = limit;
+  }
+}
+
+Call::Call(Slot &slot, uint64_t handle) : slot_(slot), handle_(handle) {}
+
+Call::~Call() {
+  slot_.deadline.store(0, std::memory_order_relaxed);
+  leave(slot_, word::kInCall);
+}
+
+Resource &Call::resource() const {
+  if (slot_.member->resource == nullptr) {
+    throw Error(FOREBAY_CONNECTION_LOST, "the connection was lost, and no other came in its place");
+  }
+  return *slot_.member->resource;
+}
+
+void Call::arm(Duration timeout) {
+  State &pool = *slot_.member->pool;
+  timeout_ = timeout;
+  deadline_ = after(pool.host.now(), timeout);
+  slot_.deadline.store(has_deadline() ? deadline_.time_since_epoch().count() : 0,
+                       std::memory_order_release);
+  if (timeout < kTick) { // otherwise the next tick sees it in time
+    const Lock lock(pool);
+    pool.schedule(deadline_);
+  }
+}
+
+void Call::arm_for_cleanup() { arm(slot_.member->pool->cleanup_timeout); }
+
+bool Call::interrupted() const { return (slot_.word & word::kCancelled) != 0; }
+
+Error Call::interruption() const {
+  if (slot_.member->pool->host.now() >= deadline_) {
+    return timed_out(timeout_);
+  }
+  return {FOREBAY_CANCELLED, "the call was cancelled"};
+}
+
+bool Call::run_aside(std::function<void()> work) {
+  Member &member = *slot_.member;
+  State &pool = *member.pool;
+  const auto aside = std::make_shared<Aside>();
+  Lock lock(pool);
+  member.aside = aside;
+  slot_.word += word::kPin;
+  pool.host.post([owner = member.pool, &slot = slot_, aside, work = std::move(work)]() mutable {
+    std::exception_ptr failure;
+    try {
+      std::exchange(work, nullptr)();
+    } catch (const std::exception &) {
+      failure = std::current_exception();
+    }
+    leave(slot, word::kPin);
+    const Lock done(*owner);
+    aside->done = true;
+    aside->failure = std::move(failure);
+    aside->changed.notify_all();
+  });
+  while (!aside->done && !aside->abandoned) {
+    lock.sleep(aside->changed, kNever);
+  }
+  member.aside.reset();
+  if (aside->failure) {
+    std::rethrow_exception(std::exchange(aside->failure, nullptr));
+  }
+  return aside->done;
+}
+
+void Call::report_lost() {
+  if ((slot_.word.fetch_or(word::kBroken) & word::kBroken) == 0) {
+    State &pool = *slot_.member->pool;
+    const Lock lock(pool);
+    note_lost(pool, *slot_.member, "the server hung up");
+  }
+}
+
+void Call::replace_resource() {
+  report_lost();
+  Member &member = *slot_.member;
+  State &pool = *member.pool;
+  Lock lock(pool);
+  // A cancel may be using the resource; a revoked borrow always has one.
+  if (interrupted()) {
+    throw interruption();
+  }
+  if (pool.closed || pool.sole || word::phase(slot_.word) != word::kLent) {
+    throw Error(FOREBAY_CONNECTION_LOST, "the connection was lost");
+  }
+  vacate(pool, member);
+  const auto wait = member.replacement = std::make_shared<Wait>();
+  enqueue(pool, *member.group, wait, pool.settings.timeout);
+  await(pool, lock, *wait, kNever);
+  member.replacement.reset();
+  if (wait->error) {
+    throw interrupted()
+        ? interruption()
+        : Error(FOREBAY_CONNECTION_LOST,
+                "the connection was lost, and no other came in its place: " + wait->error->message);
+  }
+  transplant(pool, *slot_of(wait->handle).member, member);
+  // A borrow that was revoked meanwhile stays broken.
+  uint64_t seen = slot_.word;
+  while (word::phase(seen) == word::kLent &&
+         !slot_.word.compare_exchange_weak(seen, (seen & ~word::kBroken) | word::kSlow)) {
+  }
+  if (interrupted()) {
+    throw interruption();
+  }
+}
+
+void Call::expose() { slot_.word |= word::kExposed; }
+
+void check_borrow(uint64_t handle) { require_borrow(slot_of(handle).word, handle); }
+
+void give_back(uint64_t handle, bool discard) {
+  Slot &slot = slot_of(handle);
+  std::optional<Time> patience;
+  for (;;) {
+    uint64_t seen = slot.word;
+    require_borrow(seen, handle);
+    const uint64_t returning = word::with_phase(seen, word::kReturning);
+    const bool lost = (seen & word::kBroken) != 0;
+    if ((seen & word::kOccupied) != 0) {
+      // A cancel that has worked ends a moment after its call, and the connection is worth keeping.
+      patience = patience.value_or(Clock::now() + kBrief);
+      if ((seen & word::kInCall) == 0 && !lost && Clock::now() < *patience) {
+        pause();
+      } else if (slot.word.compare_exchange_weak(seen, revoked(seen))) {
+        drain(slot);
+        return;
+      }
+    } else if (lost || (seen & word::kUsed) == 0) {
+      if (slot.word.compare_exchange_weak(seen, (returning + word::kPin) |
+                                                    (discard ? word::kBroken : 0))) {
+        leave(slot, word::kPin);
+        return;
+      }
+    } else if (slot.word.compare_exchange_weak(seen, word::entered(returning))) {
+      Call call(slot, handle);
+      settle(call, slot); // also before a discard, so that its locks are gone on return
+      if (discard) {
+        slot.word |= word::kBroken;
+      }
+      return;
+    }
+  }
+}
+
+void cancel_call(uint64_t handle) {
+  Slot &slot = slot_of(handle);
+  uint64_t seen = slot.word;
+  do {
+    require_borrow(seen, handle);
+    if ((seen & (word::kInCall | word::kCancelled)) != word::kInCall) {
+      return;
+    }
+  } while (!slot.word.compare_exchange_weak(seen, cancelled(seen)));
+  // Once the cancel is posted, its pin no longer keeps the pool alive for us.
+  const std::shared_ptr<State> pool = slot.member->pool;
+  const Lock lock(*pool);
+  start_cancel(*pool, *slot.member, kGraceAfterCancel);
+}
+
+Physical physical_of(uint64_t handle) {
+  const Slot &slot = slot_of(handle);
+  const Physical physical{slot.resource_id, slot.first_borrow == (handle & word::kGeneration)};
+  check_borrow(handle); // after the reads, so that they were of this borrow
+  return physical;
+}
+
+} // namespace forebay::pool

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "pool/adapter.h"
+#include "pool/slot.h"
+
+#include <list>
+#include <memory>
+
+namespace forebay::pool {
+
+struct Aside;
+struct Group;
+struct State;
+struct Wait;
+
+enum class Task : uint8_t {
+  none,
+  connect,
+  check,
+  reset,
+  close,
+  drain,  // its borrow was ended under a running call, which has yet to come back
+  vacant, // its borrower is waiting for a resource to replace a dead one
+};
+
+// One place in a pool, from the start of its connect to the end of its close. All of it is guarded
+// by the pool's lock, but whoever has the slot pinned or tended may read the first five fields.
+struct Member {
+  Slot *slot = nullptr;
+  std::shared_ptr<State> pool; // so a borrow keeps its pool alive
+  std::shared_ptr<Adapter> adapter;
+  std::unique_ptr<Resource> resource;
+  Group *group = nullptr;
+
+  std::list<Member>::iterator position;
+  uint64_t number = 0; // lower ones are lent first, so that spare ones go idle
+
+  // These are counted in State, so they change only through `recount`.
+  Task task = Task::none;
+  Group *heir = nullptr; // whose waiter the task will serve
+  bool stuck = false;    // past the task's deadline, and no longer counted toward any limit
+  bool outdated = false; // serves until its turn comes to be replaced
+
+  Time task_deadline = kNever;
+  Time heir_until = kNever; // when the heir stops counting on it
+  bool supersedes = false;  // once connected, an outdated member goes
+  bool background = false;  // its task is one of the few that nobody waits for
+
+  // While any of these three or `outdated` is set, so is kSlow.
+  bool doomed = false;
+  bool suspect = false;
+  bool upkeep_due = false;
+
+  bool listed = false;    // on the shelf
+  uint64_t last_lent = 0; // in the order of the borrows that the pool saw
+  uint64_t ranked_as = 0; // its key in the shelf's order of use
+
+  bool resting = false; // idle with kSlow, so only the pool can change it and these times hold
+  Time idle_since{};
+  Time alive_at{};
+  Time opened_at{};
+  Time expires = kNever;
+
+  // What the housekeeper last saw.
+  int32_t watch_index = -1;
+  uint64_t seen_word = 0;
+  Time seen_at{};
+  Time held_since{};
+  Time unused_since{};
+  bool leak_reported = false;
+
+  bool cancelling = false;
+  Time cancelled_at{};
+  Time sever_at = kNever;
+  std::shared_ptr<Aside> aside;
+  std::shared_ptr<Wait> replacement;
+};
+
+} // namespace forebay::pool

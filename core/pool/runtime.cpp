@@ -1,0 +1,103 @@
+#include "pool/runtime.h"
+
+#include "pool/fork_gate.h"
+#include "pool/slot.h"
+
+#include <cstdlib>
+#include <pthread.h>
+#include <random>
+#include <thread>
+
+namespace forebay::pool {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A connect loads its driver under the driver manager's lock, so it is given longer than a
+// statement, which holds that lock only for moments.
+constexpr Duration kPatienceWithJobs = 500ms;
+constexpr Duration kPatienceWithCalls = 30ms;
+constexpr int kMostExitHooks = 16;
+
+} // namespace
+
+Runtime &Runtime::instance() {
+  static auto *const runtime = new Runtime;
+  return *runtime;
+}
+
+Runtime::Runtime() {
+  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+  std::atexit(at_exit);
+}
+
+Pool Runtime::open(uint64_t key, Settings settings, std::shared_ptr<Adapter> adapter) {
+  return housekeeper_.adopt([&] { return Pool(*this, key, std::move(settings), adapter); });
+}
+
+double Runtime::random() {
+  std::random_device source; // keeps no state for a fork to copy
+  return std::generate_canonical<double, 32>(source);
+}
+
+void Runtime::post(std::function<void()> job) {
+  if (exit_hooks_ >= kMostExitHooks) {
+    workers_.post(std::move(job));
+    return;
+  }
+  // Exit hooks run last in, first out, and the first connects load libraries that add their own.
+  // Ours must come before those tear down what a worker is using.
+  ++exit_hooks_;
+  workers_.post([job = std::move(job)] {
+    job();
+    std::atexit(at_exit);
+  });
+}
+
+void Runtime::log(int32_t level, const std::string &pool, std::string message) {
+  events_.publish({level, pool, std::move(message)});
+}
+
+void Runtime::before_fork() {
+  Runtime &self = instance();
+  self.one_fork_.lock();
+  self.workers_.hold(kPatienceWithJobs);
+  forking = true;
+  const Time limit = self.now() + kPatienceWithCalls;
+  while (any_slot_in_call() && self.now() < limit) {
+    std::this_thread::sleep_for(100us);
+  }
+  self.housekeeper_.lock_for_fork();
+  self.events_.lock_for_fork();
+  tables_mutex().lock();
+}
+
+void Runtime::after_fork_in_parent() {
+  Runtime &self = instance();
+  tables_mutex().unlock();
+  self.events_.unlock_in_parent();
+  self.housekeeper_.unlock_in_parent();
+  forking = false;
+  self.workers_.release();
+  self.one_fork_.unlock();
+}
+
+// Starts no thread: many children only go on to exec.
+void Runtime::after_fork_in_child() {
+  Runtime &self = instance();
+  this_thread = {};
+  tables_mutex().unlock();
+  new (&self.workers_) Workers;
+  self.events_.restart_in_child();
+  self.housekeeper_.restart_in_child();
+  forking = false;
+  self.one_fork_.unlock();
+}
+
+void Runtime::at_exit() {
+  if (!instance().exiting_.exchange(true)) {
+    instance().workers_.settle(kPatienceWithJobs);
+  }
+}
+
+} // namespace forebay::pool

@@ -1,0 +1,123 @@
+#include "pool/state.h"
+
+namespace forebay::pool {
+
+void State::schedule(Time when) {
+  if (when < next_tick.load(std::memory_order_relaxed)) {
+    next_tick = when;
+    host.wake_at(when);
+  }
+}
+
+Member *State::add_member(Group &group, Task task) {
+  Slot *slot = allocate_slot();
+  if (slot == nullptr) {
+    return nullptr;
+  }
+  Member &member = members.emplace_back();
+  member.position = std::prev(members.end());
+  member.slot = slot;
+  member.pool = shared_from_this();
+  member.adapter = adapter;
+  member.group = &group;
+  member.task = task;
+  member.number = ++numbers;
+  member.seen_word = slot->word;
+  slot->member = &member;
+  slot->pool_key = key;
+  slot->query_timeout = settings.query_timeout;
+  count(member, 1);
+  return &member;
+}
+
+void State::remove_member(Member &member) {
+  observe(member, member.slot->word);
+  shelf.unlist(member);
+  unwatch(member);
+  count(member, -1);
+  free_slot(*member.slot);
+  members.erase(member.position);
+  changed.notify_all();
+}
+
+void State::watch(Member &member) {
+  if (member.watch_index < 0) {
+    member.watch_index = static_cast<int32_t>(watched.size());
+    watched.push_back(&member);
+    schedule(next_sample());
+  }
+}
+
+void State::unwatch(Member &member) {
+  if (member.watch_index >= 0) {
+    watched.back()->watch_index = member.watch_index;
+    watched[std::exchange(member.watch_index, -1)] = watched.back();
+    watched.pop_back();
+  }
+}
+
+void State::observe(Member &member, uint64_t word) {
+  const uint64_t generations = (word & word::kGeneration) - (member.seen_word & word::kGeneration);
+  if (generations != 0) {
+    totals.borrows += static_cast<int64_t>(generations / word::kOneGeneration);
+    member.held_since = now;
+    member.leak_reported = false;
+    shelf.note_borrow(member);
+  }
+  if (generations != 0 || ((word ^ member.seen_word) & word::kCalls) != 0 ||
+      ((word | member.seen_word) & word::kInCall) != 0) {
+    member.unused_since = now;
+  }
+  member.seen_word = word;
+  member.seen_at = now;
+}
+
+void State::count(const Member &member, int64_t sign) {
+  member.group->members += sign;
+  if (member.stuck) {
+    stuck += sign;
+    return;
+  }
+  if (member.task == Task::vacant) {
+    return;
+  }
+  Identity &identity = *member.group->identity;
+  counted += sign;
+  identity.counted += sign;
+  outdated += member.outdated ? sign : 0;
+  if (member.task == Task::connect) {
+    opening += sign;
+    identity.opening += sign;
+  } else if (member.task == Task::close || member.task == Task::drain) {
+    closing += sign;
+  }
+  if (member.heir != nullptr) {
+    member.heir->incoming += sign;
+    if (member.task == Task::close) {
+      evicting += sign;
+      member.heir->identity->opening += sign;
+    }
+  }
+}
+
+void Lock::sleep(std::condition_variable &condition, Time until) {
+  if (!pool_.to_call_back.empty()) {
+    unlock_and_call_back();
+    lock_.lock();
+  } else if (until == kNever) {
+    condition.wait(lock_);
+  } else {
+    condition.wait_for(lock_, until - pool_.now);
+  }
+  pool_.now = pool_.host.now();
+}
+
+void Lock::unlock_and_call_back() {
+  const auto due = std::exchange(pool_.to_call_back, {});
+  lock_.unlock();
+  for (const auto &wait : due) {
+    std::exchange(wait->on_done, nullptr)();
+  }
+}
+
+} // namespace forebay::pool

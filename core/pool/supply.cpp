@@ -1,0 +1,204 @@
+#include "pool/supply.h"
+
+#include "pool/dispatch.h"
+#include "pool/tasks.h"
+#include "pool/text.h"
+
+#include <algorithm>
+
+namespace forebay::pool {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct BackOff {
+  Duration first;
+  Duration longest;
+};
+constexpr BackOff kUnreachable{25ms, 500ms};
+constexpr BackOff kRefused{1s, 60s};
+
+// Each stuck call holds a thread, so there must be an end to them.
+int64_t most_stuck(const State &pool) { return 32 + pool.limit(); }
+
+bool may_connect(State &pool, const Identity &identity) {
+  if (pool.now < identity.retry_at) {
+    pool.schedule(identity.retry_at);
+    return false;
+  }
+  const bool alone = identity.failures > 0 || (!identity.proven && pool.adapter->logs_in());
+  return !(alone && identity.opening > 0) && pool.stuck < most_stuck(pool) &&
+         pool.opening + pool.evicting < pool.settings.connect_concurrency;
+}
+
+// Taking a member that others are waiting for costs them a reset or connect too, so a group that
+// has members of its own first waits a little for one of those.
+bool worth_taking(const State &pool, const Member &member, const Group &group) {
+  return member.group->waiters.empty() || group.members == 0 ||
+         pool.now - group.waiters.front()->since >= kBrief;
+}
+
+// An idle one if there is any, which is then resting.
+Member *pick_outdated(State &pool) {
+  Member *busy = nullptr;
+  for (Member &member : pool.members) {
+    if (member.outdated) {
+      if (pool.shelf.hold(member)) {
+        return &member;
+      }
+      busy = &member;
+    }
+  }
+  return busy;
+}
+
+void note_ready(State &pool) {
+  if (!pool.ready && pool.open() >= std::min(pool.settings.prewarm, pool.limit())) {
+    pool.ready = true;
+    pool.changed.notify_all();
+  }
+}
+
+} // namespace
+
+bool supply(State &pool, Group &group) {
+  const Identity &identity = *group.identity;
+  const bool may_grow = may_connect(pool, identity);
+  if (may_grow && pool.has_room()) {
+    return start_connect(pool, group) != nullptr;
+  }
+  Member *victim =
+      may_grow ? pool.shelf.least_recently_used() : pool.shelf.least_recently_used(identity);
+  if (victim == nullptr || !worth_taking(pool, *victim, group)) {
+    return false;
+  }
+  if (victim->group->identity == group.identity) {
+    start_reset(pool, *victim, group);
+  } else {
+    start_close(pool, *victim, &group);
+  }
+  return true;
+}
+
+void replenish(State &pool) {
+  note_ready(pool);
+  const int64_t floor = std::max(pool.settings.min_size, pool.ready ? 0 : pool.settings.prewarm);
+  pool.owed = std::clamp<int64_t>(pool.limit() - pool.staying(), 0, pool.owed);
+  Group &home = pool.groups.home();
+  while ((pool.staying() < floor || pool.owed > 0) && pool.has_room() && !pool.host.exiting() &&
+         may_connect(pool, *home.identity) && start_connect(pool, home) != nullptr) {
+  }
+}
+
+void mark_outdated(State &pool, Member &member) {
+  if (member.group->identity->login) {
+    doom(pool, member); // other logins connect only on demand
+  } else if (!pool.sole && !member.doomed && member.task != Task::vacant) {
+    pool.recount(member, [&] { member.outdated = true; });
+    pool.shelf.hold(member);
+  }
+}
+
+void replace_outdated(State &pool) {
+  Group &home = pool.groups.home();
+  if (pool.outdated == 0 || pool.opening + pool.closing + pool.owed > 0 || pool.host.exiting() ||
+      !may_connect(pool, *home.identity)) {
+    return;
+  }
+  if (pool.has_room()) {
+    if (Member *successor = start_connect(pool, home)) {
+      successor->supersedes = true;
+    }
+  } else if (Member *old = pick_outdated(pool); old->resting) {
+    start_close(pool, *old);
+    ++pool.owed;
+  }
+}
+
+void doom(State &pool, Member &member) {
+  if (member.doomed || (pool.sole && !pool.closed)) {
+    return;
+  }
+  member.doomed = true;
+  pool.recount(member, [&] { member.outdated = false; });
+  if (pool.shelf.hold(member)) {
+    start_close(pool, member);
+  }
+}
+
+void shed_surplus(State &pool) {
+  for (auto member = pool.members.rbegin(); member != pool.members.rend(); ++member) {
+    if (pool.shelf.hold(*member) && pool.staying() > pool.limit()) {
+      start_close(pool, *member);
+    }
+  }
+}
+
+void note_connected(State &pool, Member &member) {
+  Identity &identity = *member.group->identity;
+  if (identity.failures > 0) {
+    pool.log(FOREBAY_LOG_INFO, text("connected again, after {} failed tries", identity.failures));
+  }
+  end_back_off(pool, identity);
+  identity.proven = true;
+  ++pool.totals.opened;
+  if (member.supersedes && pool.outdated > 0) {
+    doom(pool, *pick_outdated(pool));
+  }
+}
+
+void note_connect_failure(State &pool, Identity &identity, Error error) {
+  const bool refused =
+      error.status != FOREBAY_CONNECT_FAILED && error.status != FOREBAY_CONNECTION_LOST;
+  if (identity.failures == 0 || refused != identity.refused) {
+    pool.log(FOREBAY_LOG_WARNING, text("cannot connect: {}", error.message));
+    identity.failures = 0;
+  }
+  ++pool.totals.connect_failures;
+  const auto [first, longest] = refused ? kRefused : kUnreachable;
+  const Duration pause = std::min(longest, first * (1 << std::min(identity.failures++, 16)));
+  // Spread out, so that many processes do not all come back at once.
+  identity.retry_at =
+      pool.now + std::chrono::round<Duration>(pause * (0.75 + pool.host.random() / 2));
+  identity.refused = refused;
+  identity.last_failure = std::move(error);
+  if (!identity.login) {
+    pool.refusing = refused;
+  }
+  if (refused) {
+    for (Group *group : identity.groups) {
+      while (!group->waiters.empty()) {
+        fail_wait(pool, *group->waiters.front(), *identity.last_failure);
+      }
+    }
+    pool.changed.notify_all();
+  }
+}
+
+void end_back_off(State &pool, Identity &identity) {
+  identity.proven = identity.proven && !identity.refused;
+  identity.failures = 0;
+  identity.refused = false;
+  identity.retry_at = {};
+  identity.last_failure.reset();
+  if (!identity.login) {
+    pool.refusing = false;
+  }
+}
+
+void note_lost(State &pool, Member &member, const std::string &cause) {
+  ++pool.totals.lost;
+  if (member.suspect) {
+    return; // by the loss that made it so
+  }
+  pool.log(FOREBAY_LOG_WARNING, text("connection {} was lost, so the others will be checked: {}",
+                                     member.slot->resource_id.load(), cause));
+  for (Member &peer : pool.members) {
+    if (peer.resource != nullptr) {
+      peer.suspect = true;
+      pool.shelf.hold(peer);
+    }
+  }
+}
+
+} // namespace forebay::pool

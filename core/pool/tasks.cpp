@@ -1,0 +1,301 @@
+#include "pool/tasks.h"
+
+#include "pool/dispatch.h"
+#include "pool/supply.h"
+#include "pool/text.h"
+
+namespace forebay::pool {
+namespace {
+
+// Closing or pinging a large pool must not take a thread for each member.
+constexpr int64_t kMostInBackground = 16;
+// Lifetimes fall short of `max_lifetime` by up to this part of it.
+constexpr double kLifetimeJitter = 0.1;
+
+constinit std::atomic<uint64_t> resource_ids{0};
+
+// What a worker takes with it, and what it brings back.
+struct Errand {
+  Task task;
+  Order order;
+  bool upkeep = false;
+
+  std::unique_ptr<Resource> made;
+  bool was_reset = false;
+  uint64_t secret_version = 0;
+  std::optional<Error> failure;
+  std::shared_ptr<Adapter> adapter; // let go of after the lock, as it may be the last
+};
+
+void perform(Member &member, Errand &errand) {
+  try {
+    if (errand.task == Task::connect) {
+      errand.secret_version = member.adapter->secret_version();
+      errand.made = member.adapter->create(errand.order);
+    } else if (errand.task == Task::check) {
+      errand.upkeep ? member.resource->upkeep() : member.resource->validate();
+    } else if (errand.task == Task::reset) {
+      errand.was_reset = member.resource->reset();
+    } else {
+      member.resource->close();
+    }
+  } catch (const std::exception &) {
+    errand.failure = current_error();
+  }
+}
+
+void begin_life(State &pool, Member &member) {
+  const Settings &settings = pool.settings;
+  Slot &slot = *member.slot;
+  slot.resource_id = ++resource_ids;
+  slot.first_borrow = (slot.word + word::kOneGeneration) & word::kGeneration;
+  member.opened_at = member.idle_since = pool.now;
+  draw_lifetime(pool, member);
+  if (pool.next_chores == kNever) {
+    pool.next_reap = after(pool.now, settings.reap_interval);
+  }
+  pool.next_chores = std::min(
+      {pool.next_chores, pool.next_reap, member.expires, after(pool.now, settings.keepalive)});
+  pool.schedule(pool.next_chores);
+}
+
+void conclude_connect(State &pool, Member &member, Errand &errand, Group *heir) {
+  if (errand.failure) {
+    Identity &identity = *member.group->identity;
+    // A doomed connect was made with options that have changed since.
+    if (!member.doomed) {
+      pool.refused_secret = identity.login ? pool.refused_secret : errand.secret_version;
+      note_connect_failure(pool, identity, std::move(*errand.failure));
+    }
+    pool.remove_member(member);
+    return;
+  }
+  member.resource = std::move(errand.made);
+  begin_life(pool, member);
+  if (member.doomed || pool.sole) {
+    ++pool.totals.opened;
+    start_close(pool, member);
+    return;
+  }
+  note_connected(pool, member);
+  pool.sole = member.resource->irreplaceable();
+  if (pool.sole) {
+    pool.recount(member, [&] { member.outdated = false; });
+  }
+  take_in(pool, member, heir);
+}
+
+void conclude_mending(State &pool, Member &member, const Errand &errand, Group *heir) {
+  const bool reset = errand.task == Task::reset;
+  if (errand.failure && !member.stuck) {
+    note_lost(pool, member, errand.failure->message);
+  }
+  if (member.stuck || errand.failure || (reset && !errand.was_reset)) {
+    pool.owed += !member.stuck && !errand.failure && !member.group->identity->login ? 1 : 0;
+    start_close(pool, member);
+    return;
+  }
+  if (reset) {
+    member.resource->labels.clear();
+  } else {
+    member.suspect = false;
+  }
+  take_in(pool, member, heir);
+}
+
+void conclude_close(State &pool, Member &member, Errand &errand) {
+  ++pool.totals.closed;
+  member.resource->add_counts_to(pool.totals);
+  pool.sole = pool.sole && pool.open() > 0;
+  errand.made = std::move(member.resource);
+  pool.remove_member(member);
+}
+
+void launch(State &pool, Member &member);
+
+void leave_background(State &pool, Member &member) {
+  if (!std::exchange(member.background, false)) {
+    return;
+  }
+  if (pool.backlog.empty()) {
+    --pool.in_background;
+  } else {
+    launch(pool, *pool.backlog.front());
+    pool.backlog.pop_front();
+  }
+}
+
+void conclude(State &pool, Member &member, Errand &errand) {
+  Group *heir = member.heir;
+  errand.adapter = member.adapter;
+  member.task_deadline = kNever;
+  leave_background(pool, member);
+  pool.recount(member, [&] {
+    member.heir = nullptr;
+    member.task = errand.task == Task::close ? Task::close : Task::none;
+  });
+  if (errand.task == Task::connect) {
+    conclude_connect(pool, member, errand, heir);
+  } else if (errand.task == Task::close) {
+    conclude_close(pool, member, errand);
+  } else {
+    conclude_mending(pool, member, errand, heir);
+  }
+  dispatch(pool);
+  let_go_if_finished(pool);
+}
+
+void launch(State &pool, Member &member) {
+  const Settings &settings = pool.settings;
+  const bool connecting = member.task == Task::connect;
+  const Duration timeout = connecting ? settings.connect_timeout : settings.validation_timeout;
+  member.task_deadline = pool.sole && !pool.closed ? kNever : after(pool.now, timeout);
+  pool.schedule(member.task_deadline);
+  pool.watch(member);
+  auto errand = std::make_shared<Errand>(Errand{.task = member.task});
+  if (connecting) {
+    errand->order = {.login = member.group->identity->login, .timeout = timeout};
+  } else if (member.task == Task::check) {
+    errand->upkeep = std::exchange(member.upkeep_due, false);
+  }
+  pool.host.post([owner = member.pool, &member, errand] {
+    perform(member, *errand);
+    {
+      const Lock lock(*owner);
+      conclude(*owner, member, *errand);
+    }
+    errand->made.reset();
+  });
+}
+
+void start(State &pool, Member &member, Task task, Group *heir) {
+  pool.shelf.unlist(member);
+  pool.observe(member, member.slot->word);
+  member.resting = false;
+  member.slot->word = (member.slot->word & word::kGeneration) | word::kTended;
+  member.heir_until = kNever;
+  pool.recount(member, [&] {
+    member.task = task;
+    member.heir = heir;
+    member.outdated = member.outdated && task != Task::close;
+  });
+  member.task_deadline = kNever;
+  member.background = heir == nullptr;
+  if (member.background && pool.in_background == kMostInBackground) {
+    pool.backlog.push_back(&member);
+    return;
+  }
+  pool.in_background += member.background ? 1 : 0;
+  launch(pool, member);
+}
+
+void start_mending(State &pool, Member &member, Task task, Group *heir) {
+  start(pool, member, task, heir);
+  pool.mending_until = member.heir_until = pool.now + kBrief;
+}
+
+const char *name_of(Task task) {
+  switch (task) {
+  case Task::check:
+    return "check";
+  case Task::reset:
+    return "reset";
+  case Task::close:
+    return "close";
+  default:
+    return "last call";
+  }
+}
+
+void give_up(State &pool, Member &member) {
+  const bool was_doomed = std::exchange(member.doomed, true);
+  member.task_deadline = kNever;
+  leave_background(pool, member);
+  pool.recount(member, [&] {
+    member.stuck = true;
+    member.heir = nullptr;
+    member.outdated = false;
+  });
+  pool.changed.notify_all();
+  if (member.task == Task::connect) {
+    if (!was_doomed) {
+      const std::string limit = describe(pool.settings.connect_timeout);
+      note_connect_failure(
+          pool, *member.group->identity,
+          {FOREBAY_CONNECT_FAILED, text("no answer within `connect_timeout`, {}", limit)});
+    }
+    return;
+  }
+  member.resource->sever();
+  if (!was_doomed) {
+    note_lost(pool, member, text("its {} did not end in time", name_of(member.task)));
+  }
+}
+
+} // namespace
+
+Member *start_connect(State &pool, Group &heir) {
+  Identity &identity = *heir.identity;
+  Member *member = pool.add_member(identity.clean(), Task::connect);
+  if (member == nullptr) {
+    note_connect_failure(
+        pool, identity,
+        {FOREBAY_LIMIT_EXCEEDED,
+         text("this process has {} connections, the most it can", kSlotCount - 1)});
+    return nullptr;
+  }
+  pool.owed -= pool.owed > 0 && !identity.login ? 1 : 0;
+  start(pool, *member, Task::connect, &heir);
+  return member;
+}
+
+void start_check(State &pool, Member &member, Group *heir) {
+  pool.totals.validations += member.upkeep_due ? 0 : 1;
+  start_mending(pool, member, Task::check, heir);
+}
+
+void start_reset(State &pool, Member &member, Group &heir) {
+  ++pool.totals.resets;
+  start_mending(pool, member, Task::reset, &heir);
+}
+
+void start_close(State &pool, Member &member, Group *heir) {
+  member.doomed = true;
+  start(pool, member, Task::close, heir);
+}
+
+void supervise_task(State &pool, Member &member) {
+  if (pool.now >= member.task_deadline) {
+    give_up(pool, member);
+  } else if (pool.now >= member.heir_until) {
+    member.heir_until = kNever;
+    pool.recount(member, [&] { member.heir = nullptr; });
+  }
+  pool.schedule(std::min(member.task_deadline, member.heir_until));
+}
+
+void draw_lifetime(State &pool, Member &member) {
+  const Duration longest = pool.settings.max_lifetime;
+  const double share = 1 - kLifetimeJitter * pool.host.random();
+  member.expires = longest == kForever
+                       ? kNever
+                       : after(member.opened_at, std::chrono::round<Duration>(longest * share));
+}
+
+void move_to_own_group(State &pool, Member &member) {
+  if (member.resource->labels != member.group->labels) {
+    const auto &login = member.group->identity->login;
+    Group &own = pool.groups.find(login ? &*login : nullptr, member.resource->labels, pool.now);
+    pool.shelf.unlist(member);
+    pool.recount(member, [&] { member.group = &own; });
+  }
+}
+
+void let_go_if_finished(State &pool) {
+  if (pool.closed && pool.members.empty() && !pool.finished.exchange(true)) {
+    // Its destructor may be the user's, so not under the lock.
+    pool.host.post([adapter = std::move(pool.adapter)] {});
+  }
+}
+
+} // namespace forebay::pool

@@ -1,0 +1,101 @@
+#include "pool/workers.h"
+
+#include <csignal>
+#include <pthread.h>
+#include <thread>
+#include <utility>
+
+namespace forebay::pool {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr Duration kLinger = std::chrono::seconds(5);
+
+} // namespace
+
+bool start_thread(const char *name, std::function<void()> body) noexcept {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  bool started = true;
+  try {
+    std::thread([name, body = std::move(body)] {
+      pthread_setname_np(pthread_self(), name);
+      body();
+    }).detach();
+  } catch (const std::exception &) {
+    started = false;
+  }
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return started;
+}
+
+void Workers::post(std::function<void()> job) {
+  {
+    const std::lock_guard lock(mutex_);
+    jobs_.push_back(std::move(job));
+    hire();
+  }
+  posted_.notify_one();
+}
+
+// If no thread can be had, the jobs wait for the next that comes free.
+void Workers::hire() {
+  while (holds_ == 0 && available_ < jobs_.size() &&
+         start_thread("forebay-worker", [this] { work(); })) {
+    ++available_;
+  }
+}
+
+void Workers::work() {
+  std::unique_lock lock(mutex_);
+  while (posted_.wait_for(lock, kLinger, [&] { return holds_ == 0 && !jobs_.empty(); })) {
+    std::function<void()> job = std::move(jobs_.front());
+    jobs_.pop_front();
+    --available_;
+    const auto entry = running_.insert(running_.end(), Clock::now());
+    lock.unlock();
+    std::exchange(job, nullptr)();
+    lock.lock();
+    running_.erase(entry);
+    ++available_;
+    finished_.notify_all();
+  }
+  --available_;
+}
+
+void Workers::await_running(std::unique_lock<std::mutex> &lock, Duration patience) {
+  const Time limit = Clock::now() + patience;
+  for (;;) {
+    const bool queued = holds_ == 0 && !jobs_.empty();
+    if (running_.empty() && !queued) {
+      return;
+    }
+    const Time until = queued ? limit : std::min(limit, running_.back() + patience);
+    if (finished_.wait_until(lock, until) == std::cv_status::timeout) {
+      return;
+    }
+  }
+}
+
+void Workers::hold(Duration patience) {
+  std::unique_lock lock(mutex_);
+  ++holds_;
+  await_running(lock, patience);
+}
+
+void Workers::release() {
+  const std::lock_guard lock(mutex_);
+  --holds_;
+  hire();
+  posted_.notify_all();
+}
+
+void Workers::settle(Duration patience) {
+  std::unique_lock lock(mutex_);
+  await_running(lock, patience);
+}
+
+} // namespace forebay::pool

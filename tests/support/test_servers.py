@@ -35,7 +35,9 @@ def test_a_server_goes_when_its_owner_is_killed():
         "print(server.folder, server._process.pid, flush=True); os.kill(os.getpid(), 9)"
     )
     tests = Path(__file__).parents[1]
-    done = subprocess.run([sys.executable, "-c", owner], cwd=tests, capture_output=True, check=False)
+    done = subprocess.run(
+        [sys.executable, "-c", owner], cwd=tests, capture_output=True, check=False
+    )
     assert done.returncode == -signal.SIGKILL
     folder, pid = done.stdout.decode().split()
     wait_until(lambda: process_status(pid)[0] == "Z" and not Path(folder).exists())

@@ -1,0 +1,34 @@
+"""A pool's statistics."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Stats:
+    """A snapshot of a pool. The fields are those of `forebay_stats`, in its order."""
+
+    ready: bool
+    suspended: bool
+    min_size: int
+    max_size: int
+    size: int
+    idle: int
+    in_use: int
+    opening: int
+    closing: int
+    stuck: int
+    waiting: int
+    borrows: int
+    waits: int
+    timeouts: int
+    opened: int
+    closed: int
+    connect_failures: int
+    lost: int
+    validations: int
+    resets: int
+    leaks: int
+    reclaimed: int
+    cache_hits: int
+    cache_misses: int
+    cache_evictions: int

@@ -1,0 +1,128 @@
+// forebay._native. The objects on the path of every request are plain CPython types, in objects/.
+
+#include "gil.h"
+#include "objects/arguments.h"
+#include "objects/connection.h"
+#include "objects/cursor.h"
+#include "objects/errors.h"
+#include "objects/pool.h"
+#include "objects/row.h"
+#include "objects/values.h"
+
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <chrono>
+
+namespace forebay::python {
+namespace {
+
+namespace py = pybind11;
+
+using Assignments = std::vector<std::pair<std::string, std::optional<std::string>>>;
+
+void require(bool succeeded) {
+  if (!succeeded) {
+    throw py::error_already_set();
+  }
+}
+
+template <typename Function, typename... Values> void call(Function function, Values... values) {
+  require(checked([&](forebay_error **error) {
+    return without_gil([&] { return function(values..., error); });
+  }));
+}
+
+std::vector<forebay_option> options_of(const Assignments &assignments) {
+  std::vector<forebay_option> options;
+  options.reserve(assignments.size());
+  for (const auto &[name, value] : assignments) {
+    options.push_back({name.c_str(), value ? value->c_str() : nullptr});
+  }
+  return options;
+}
+
+forebay_pool open_pool(const Assignments &assignments) {
+  forebay_pool pool = 0;
+  call(forebay_pool_open_options, options_of(assignments).data(), assignments.size(), &pool);
+  return pool;
+}
+
+void configure(forebay_pool pool, const Assignments &assignments) {
+  call(forebay_pool_configure, pool, options_of(assignments).data(), assignments.size());
+}
+
+std::string name_of(forebay_pool pool) {
+  std::array<char, 129> name{};
+  call(forebay_pool_name, pool, name.data(), name.size());
+  return name.data();
+}
+
+// The fields after `struct_size`, which are all int64_t.
+std::vector<int64_t> stats_of(forebay_pool pool) {
+  forebay_stats stats{.struct_size = sizeof stats};
+  call(forebay_pool_stats, pool, &stats);
+  const auto fields = std::bit_cast<std::array<int64_t, sizeof stats / sizeof(int64_t)>>(stats);
+  return {fields.begin() + 1, fields.end()};
+}
+
+// Repeats `wait` in slices, with signal handlers in between, while it times out and time is left.
+int32_t wait_in_slices(decltype(forebay_pool_close) *wait, forebay_pool pool, int64_t timeout_ms,
+                       forebay_error **error) {
+  using std::chrono::milliseconds;
+  using std::chrono::steady_clock;
+  const int64_t patience = patience_ms();
+  const auto deadline = steady_clock::now() + milliseconds(timeout_ms);
+  int64_t left = timeout_ms;
+  while (patience != FOREBAY_FOREVER && (left == FOREBAY_FOREVER || left > patience) &&
+         without_gil([&] { return wait(pool, patience, nullptr); }) == FOREBAY_TIMEOUT) {
+    require(PyErr_CheckSignals() == 0);
+    if (left != FOREBAY_FOREVER) {
+      left = std::max<int64_t>(0, ceil<milliseconds>(deadline - steady_clock::now()).count());
+    }
+  }
+  return without_gil([&] { return wait(pool, left, error); });
+}
+
+void wait_ready(forebay_pool pool, py::handle timeout) {
+  int64_t timeout_ms = 30'000;
+  require(read_timeout(timeout.ptr(), timeout_ms) && checked([&](forebay_error **error) {
+            return wait_in_slices(forebay_pool_wait_ready, pool, timeout_ms, error);
+          }));
+}
+
+// Neither borrows that remain nor a pool closed long ago are an error.
+void close_pool(forebay_pool pool, py::handle timeout) {
+  int64_t timeout_ms = 5'000;
+  require(read_timeout(timeout.ptr(), timeout_ms));
+  wait_in_slices(forebay_pool_close, pool, timeout_ms, nullptr);
+}
+
+template <auto Function> void control(forebay_pool pool) { call(Function, pool); }
+
+void define(py::module_ &module) {
+  require(import_errors() && import_value_types() && prepare_interrupts() &&
+          add_row_type(module.ptr()) && add_cursor_type(module.ptr()) &&
+          add_connection_type(module.ptr()) && add_pool_type(module.ptr()));
+  module.def("version", forebay_version)
+      .def("open", open_pool)
+      .def("configure", configure)
+      .def("name", name_of)
+      .def("stats", stats_of)
+      .def("wait_ready", wait_ready)
+      .def("close", close_pool)
+      .def("refresh", control<forebay_pool_refresh>)
+      .def("purge", control<forebay_pool_purge>)
+      .def("suspend", control<forebay_pool_suspend>)
+      .def("resume", control<forebay_pool_resume>)
+      .def("start_events", [](py::handle log) { start_events(log.ptr()); })
+      .def("stop_events", stop_events);
+}
+
+} // namespace
+} // namespace forebay::python
+
+PYBIND11_MODULE(_native, module) { forebay::python::define(module); }

@@ -1,0 +1,357 @@
+#include "objects/cursor.h"
+
+#include "objects/arguments.h"
+#include "objects/connection.h"
+#include "objects/errors.h"
+#include "objects/row.h"
+#include "objects/values.h"
+
+namespace forebay::python {
+namespace {
+
+struct Cursor {
+  PyObject base;
+  Connection *connection;
+  forebay_result *block; // null once every row is fetched
+  size_t next_row;       // in `block`
+  PyObject *layout;      // null unless the last statement gave rows
+  Py_hash_t statement;
+  int64_t rowcount;
+  Py_ssize_t arraysize;
+  bool closed;
+  bool busy; // a method is running, and it alone may touch the rows
+};
+
+PyTypeObject *cursor_type = nullptr;
+
+void drop_block(Cursor *self) {
+  if (forebay_result *block = std::exchange(self->block, nullptr)) {
+    const forebay_cursor more = block->more;
+    forebay_result_free(block);
+    if (more != 0) {
+      self->connection->drop(more);
+    }
+  }
+}
+
+void drop_result(Cursor *self) {
+  Py_CLEAR(self->layout);
+  drop_block(self);
+}
+
+bool check(const Cursor *self) {
+  if (self->closed) {
+    fail(FOREBAY_STALE_HANDLE, "24000", "the cursor is closed");
+    return false;
+  }
+  return self->connection->check();
+}
+
+// Runs `body` with the cursor to itself: the GIL is not enough, as it is let go on the way. After a
+// failure the result is gone, so that no later fetch can pass off a part of it as the whole.
+template <typename Body> PyObject *exclusively(Cursor *self, Body body) {
+  if (!check(self)) {
+    return nullptr;
+  }
+  if (self->busy) {
+    return fail(FOREBAY_INVALID_ARGUMENT, "HY010",
+                "the cursor is in the middle of another call; give each thread its own");
+  }
+  self->busy = true;
+  PyObject *outcome = body();
+  if (self->closed || (outcome == nullptr && PyErr_Occurred() != nullptr)) {
+    drop_result(self);
+  }
+  self->busy = false;
+  return outcome;
+}
+
+struct Statement {
+  const char *sql = nullptr;
+  Py_ssize_t size = 0;
+  Py_hash_t hash = 0;
+  int64_t timeout_ms = FOREBAY_POOL_DEFAULT;
+
+  bool read(const char *function, const Arguments &arguments) {
+    if (arguments.count == 0 || !PyUnicode_Check(arguments.values[0])) {
+      PyErr_Format(PyExc_TypeError, "%s() takes the SQL first, as a str", function);
+      return false;
+    }
+    sql = PyUnicode_AsUTF8AndSize(arguments.values[0], &size);
+    if (sql == nullptr) {
+      if (PyErr_ExceptionMatches(PyExc_UnicodeError) != 0) {
+        fail(FOREBAY_INVALID_ARGUMENT, "42000", "the SQL holds a lone surrogate");
+      }
+      return false;
+    }
+    hash = PyUnicode_Type.tp_hash(arguments.values[0]);
+    PyObject *timeout = nullptr;
+    return arguments.keyword(function, "timeout", timeout) && read_timeout(timeout, timeout_ms);
+  }
+};
+
+bool run(Cursor *self, const Statement &statement, const Parameters &parameters) {
+  drop_result(self);
+  self->rowcount = -1;
+  self->statement = statement.hash;
+  forebay_result *first = nullptr;
+  const bool succeeded = self->connection->run(
+      statement.hash, [&, conn = self->connection->handle](forebay_error **error) {
+        return forebay_execute(conn, statement.sql, static_cast<size_t>(statement.size),
+                               parameters.data(), parameters.size(), statement.timeout_ms, &first,
+                               error);
+      });
+  self->block = first;
+  self->next_row = 0;
+  if (!succeeded) {
+    return false;
+  }
+  self->rowcount = first->affected;
+  if (first->column_count == 0) {
+    drop_block(self);
+    return true;
+  }
+  self->layout = layout_of(*first);
+  return self->layout != nullptr;
+}
+
+bool run_each(Cursor *self, const Statement &statement, PyObject *rows) {
+  const Ref iterator(PyObject_GetIter(rows));
+  if (!iterator) {
+    return false;
+  }
+  drop_result(self);
+  int64_t total = 0;
+  while (const Ref row{PyIter_Next(iterator.get())}) {
+    if (!is_parameter_sequence(row.get())) {
+      fail(FOREBAY_INVALID_ARGUMENT, "HY105",
+           "executemany() takes a sequence of parameters for each run, not a %s",
+           Py_TYPE(row.get())->tp_name);
+      return false;
+    }
+    Parameters parameters;
+    if (!check(self) || !parameters.read_sequence(row.get()) || !run(self, statement, parameters)) {
+      return false;
+    }
+    total = total < 0 || self->rowcount < 0 ? -1 : total + self->rowcount;
+  }
+  drop_result(self);
+  self->rowcount = total;
+  return PyErr_Occurred() == nullptr;
+}
+
+bool fetch_block(Cursor *self) {
+  forebay_result *next = nullptr;
+  bool started = false;
+  const bool succeeded = self->connection->run(
+      ~self->statement, [&, conn = self->connection->handle](forebay_error **error) {
+        started = true;
+        return forebay_fetch(conn, self->block->more, &next, error);
+      });
+  if (started) {
+    forebay_result_free(std::exchange(self->block, next));
+    self->next_row = 0;
+  }
+  return succeeded;
+}
+
+// Null, with no exception, after the last row.
+PyObject *next_row(Cursor *self) {
+  while (self->block != nullptr && self->next_row == self->block->row_count) {
+    if (self->block->more == 0) {
+      drop_block(self);
+    } else if (!fetch_block(self)) {
+      return nullptr;
+    }
+  }
+  return self->block == nullptr ? nullptr : make_row(self->layout, *self->block, self->next_row++);
+}
+
+template <typename Body> PyObject *fetching(Cursor *self, Body body) {
+  return exclusively(self, [&]() -> PyObject * {
+    if (self->layout == nullptr) {
+      return fail(FOREBAY_INVALID_ARGUMENT, "24000",
+                  "no results to fetch: the cursor's last statement was not a query, or failed");
+    }
+    return body();
+  });
+}
+
+PyObject *fetch_up_to(Cursor *self, Py_ssize_t limit) {
+  return fetching(self, [&]() -> PyObject * {
+    Ref rows(PyList_New(0));
+    while (rows && PyList_GET_SIZE(rows.get()) < limit) {
+      const Ref row(next_row(self));
+      if (!row || PyList_Append(rows.get(), row.get()) != 0) {
+        break;
+      }
+    }
+    return PyErr_Occurred() == nullptr ? rows.release() : nullptr;
+  });
+}
+
+bool read_size(PyObject *value, const char *name, Py_ssize_t least, Py_ssize_t &size) {
+  const Py_ssize_t given = PyNumber_AsSsize_t(value, nullptr);
+  if (given >= least) {
+    size = given;
+  } else if (PyErr_Occurred() == nullptr) {
+    fail(FOREBAY_INVALID_ARGUMENT, "HY024", "%s must be %zd or more, not %R", name, least, value);
+  }
+  return given >= least;
+}
+
+PyObject *executemany(Cursor *self, PyObject *const *values, Py_ssize_t count, PyObject *keywords) {
+  if (count != 2) {
+    return PyErr_Format(PyExc_TypeError, "executemany() takes the SQL and an iterable of rows");
+  }
+  return exclusively(self, [&] {
+    Statement statement;
+    return none_if(statement.read("executemany", {values, count, keywords}) &&
+                   run_each(self, statement, values[1]));
+  });
+}
+
+PyObject *next(Cursor *self) {
+  return fetching(self, [&] { return next_row(self); });
+}
+
+PyObject *fetchone(Cursor *self, PyObject * /*unused*/) {
+  PyObject *row = next(self);
+  return row != nullptr ? row : none_if(PyErr_Occurred() == nullptr);
+}
+
+PyObject *fetchmany(Cursor *self, PyObject *const *values, Py_ssize_t count, PyObject *keywords) {
+  PyObject *size = Py_None;
+  Py_ssize_t limit = self->arraysize;
+  const bool valid = Arguments{values, count, keywords}.only("fetchmany", "size", size) &&
+                     (size == Py_None || read_size(size, "size", 0, limit));
+  return valid ? fetch_up_to(self, limit) : nullptr;
+}
+
+PyObject *fetchall(Cursor *self, PyObject * /*unused*/) {
+  return fetch_up_to(self, PY_SSIZE_T_MAX);
+}
+
+PyObject *cancel(Cursor *self, PyObject * /*unused*/) {
+  const auto stop = [&](forebay_error **error) {
+    return forebay_conn_cancel(self->connection->handle, error);
+  };
+  return none_if(check(self) && (!self->busy || checked(stop)));
+}
+
+PyObject *close(Cursor *self, PyObject * /*unused*/) {
+  self->closed = true;
+  if (!self->busy) {
+    drop_result(self);
+  }
+  Py_RETURN_NONE;
+}
+
+PyObject *ignore_sizes(Cursor *self, PyObject * /*unused*/) { return none_if(check(self)); }
+
+PyObject *enter(Cursor *self, PyObject * /*unused*/) {
+  return check(self) ? Py_NewRef(self) : nullptr;
+}
+
+void destroy(Cursor *self) {
+  PyObject_GC_UnTrack(self);
+  drop_result(self);
+  Py_DECREF(self->connection);
+  free_object(as_object(self));
+}
+
+int traverse(Cursor *self, visitproc visit, void *arg) {
+  Py_VISIT(Py_TYPE(self));
+  Py_VISIT(self->connection);
+  return 0;
+}
+
+PyObject *get_connection(Cursor *self, void * /*unused*/) { return Py_NewRef(self->connection); }
+
+PyObject *get_description(Cursor *self, void * /*unused*/) {
+  return Py_NewRef(self->layout == nullptr ? Py_None : description_of(self->layout));
+}
+
+PyObject *get_rowcount(Cursor *self, void * /*unused*/) {
+  return PyLong_FromLongLong(self->rowcount);
+}
+
+PyObject *get_arraysize(Cursor *self, void * /*unused*/) {
+  return PyLong_FromSsize_t(self->arraysize);
+}
+
+int set_arraysize(Cursor *self, PyObject *value, void * /*unused*/) {
+  return read_size(value != nullptr ? value : Py_None, "arraysize", 1, self->arraysize) ? 0 : -1;
+}
+
+PyMethodDef methods[] = {
+    {"execute", method(execute_on), kFastCall,
+     "execute($self, sql, /, *parameters, timeout=None)\n--\n\n"
+     "Runs a statement, and gives this cursor. Parameters come loose, or as one sequence."},
+    {"executemany", method(executemany), kFastCall,
+     "executemany($self, sql, rows, /, *, timeout=None)\n--\n\n"
+     "Runs a statement once for each sequence of parameters."},
+    {"fetchone", method(fetchone), METH_NOARGS, "fetchone($self, /)\n--\n\nThe next row, or None."},
+    {"fetchmany", method(fetchmany), kFastCall,
+     "fetchmany($self, /, size=None)\n--\n\nUp to `size` rows; by default, `arraysize`."},
+    {"fetchall", method(fetchall), METH_NOARGS, "fetchall($self, /)\n--\n\nThe remaining rows."},
+    {"cancel", method(cancel), METH_NOARGS,
+     "cancel($self, /)\n--\n\nStops the call that another thread is running on this cursor."},
+    {"close", method(close), METH_NOARGS, "close($self, /)\n--\n\nDrops the rows not yet fetched."},
+    {"setinputsizes", method(ignore_sizes), METH_O,
+     "setinputsizes($self, sizes, /)\n--\n\nDoes nothing: each value has its own size."},
+    {"setoutputsize", method(ignore_sizes), METH_VARARGS,
+     "setoutputsize($self, size, column=None, /)\n--\n\nDoes nothing: values are never cut."},
+    {"__enter__", method(enter), METH_NOARGS, "__enter__($self, /)\n--\n\n"},
+    {"__exit__", method(close), METH_VARARGS,
+     "__exit__($self, /, *exception)\n--\n\nCloses the cursor."},
+    {}};
+
+PyGetSetDef properties[] = {
+    {"connection", get_with(get_connection), nullptr, "The connection that made this cursor."},
+    {"description", get_with(get_description), nullptr, "The result's columns, or None."},
+    {"rowcount", get_with(get_rowcount), nullptr, "Rows that the last statement changed, or -1."},
+    {"arraysize", get_with(get_arraysize), set_with(set_arraysize), "The default of `fetchmany`."},
+    {}};
+
+PyType_Slot slots[] = {{Py_tp_doc, const_cast<char *>("A PEP 249 cursor.")},
+                       {Py_tp_dealloc, slot(destroy)},
+                       {Py_tp_traverse, slot(traverse)},
+                       {Py_tp_iter, slot(PyObject_SelfIter)},
+                       {Py_tp_iternext, slot(next)},
+                       {Py_tp_methods, methods},
+                       {Py_tp_getset, properties},
+                       {}};
+
+} // namespace
+
+bool add_cursor_type(PyObject *module) {
+  cursor_type = add_type(module, {"forebay.Cursor", sizeof(Cursor), 0, kBorrowedType, slots});
+  return cursor_type != nullptr;
+}
+
+PyObject *make_cursor(Connection *connection) {
+  Cursor *self = connection->check() ? PyObject_GC_New(Cursor, cursor_type) : nullptr;
+  if (self != nullptr) {
+    Py_INCREF(connection);
+    *self = {.base = self->base, .connection = connection, .rowcount = -1, .arraysize = 1};
+    PyObject_GC_Track(self);
+  }
+  return as_object(self);
+}
+
+PyObject *execute_on(PyObject *cursor, PyObject *const *values, Py_ssize_t count,
+                     PyObject *keywords) {
+  auto *self = reinterpret_cast<Cursor *>(cursor);
+  return exclusively(self, [&]() -> PyObject * {
+    Statement statement;
+    Parameters parameters;
+    const bool valid =
+        statement.read("execute", {values, count, keywords}) &&
+        (count == 2 && is_parameter_sequence(values[1]) ? parameters.read_sequence(values[1])
+                                                        : parameters.read(values + 1, count - 1));
+    return valid && run(self, statement, parameters) ? Py_NewRef(cursor) : nullptr;
+  });
+}
+
+} // namespace forebay::python

@@ -54,8 +54,8 @@ public:
   // repeated while the call goes on. No other Call starts until it returns.
   virtual void cancel() {}
   // Under the pool's lock, at any moment up to the destructor: makes whatever is blocked on the
-  // resource fail now. Never blocks. True if that leaves the resource dead.
-  virtual bool sever() noexcept { return false; }
+  // resource fail now. Never blocks.
+  virtual void sever() noexcept {}
   // In a forked child, with one thread, in whatever state the parent's threads left the resource:
   // lets go of what the child inherited, telling no server. The object is then never touched again.
   virtual void forsake() noexcept {}

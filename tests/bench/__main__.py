@@ -1,0 +1,45 @@
+"""Measures Forebay beside its peers, and prints Markdown tables."""
+
+import argparse
+import importlib
+import json
+import pkgutil
+import time
+from pathlib import Path
+
+from . import machine, report, scenarios
+from .lab import Lab
+
+SCENARIOS = [module.name for module in pkgutil.iter_modules(scenarios.__path__)]
+
+
+def parse_arguments():
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("scenario", nargs="*", help=f"{', '.join(SCENARIOS)}; all by default")
+    parser.add_argument("--quick", action="store_true", help="fewer and shorter rounds")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures here")
+    arguments = parser.parse_args()
+    for name in arguments.scenario:
+        if name not in SCENARIOS:
+            parser.error(f"there is no scenario {name!r}; choose from {', '.join(SCENARIOS)}")
+    return arguments
+
+
+def main():
+    arguments = parse_arguments()
+    started = time.monotonic()
+    results = {}
+    with Lab(arguments.quick) as lab:
+        for name in arguments.scenario or SCENARIOS:
+            scenario = importlib.import_module(f"{scenarios.__name__}.{name}")
+            rows = list(scenario.run(lab))
+            results[name] = [row.as_json() for row in rows]
+            print(f"### {scenario.__doc__} (`{name}`)\n\n{report.figures(rows)}\n", flush=True)
+        setting = machine.describe() | lab.versions
+    setting["Run"] = f"{'quick' if arguments.quick else 'full'}, {time.monotonic() - started:.0f} s"
+    print(f"### Hardware and versions\n\n{report.table(['Part', 'Used'], setting.items())}")
+    if arguments.json:
+        arguments.json.write_text(json.dumps({"setting": setting, "scenarios": results}, indent=2))
+
+
+main()

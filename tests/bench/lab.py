@@ -1,0 +1,75 @@
+"""What scenarios share: the databases, the programs and the length of a run."""
+
+import contextlib
+import functools
+import tempfile
+from pathlib import Path
+
+from support.drivers import quiet_drivers
+from support.servers import MariaDB, PostgreSQL
+from support.sqlite import SQLite
+
+from . import builds, machine, measure, workload
+from .program import Program
+
+# What Forebay gives each driver where it bears on speed. The bare driver gets the same.
+DRIVER_KEYWORDS = {"postgresql": ";Protocol=7.4-0", "mariadb": "", "sqlite": ""}
+
+
+class Lab(contextlib.ExitStack):
+    """Starts or builds each thing at its first use."""
+
+    def __init__(self, quick):
+        super().__init__()
+        self.quick = quick
+        self.versions = {}
+        self._databases = {}
+        self.enter_context(quiet_drivers())
+
+    def choose(self, full, quick):
+        return quick if self.quick else full
+
+    def database(self, name):
+        if name not in self._databases:
+            self._databases[name] = self._start(name)
+            workload.fill(self._databases[name])
+        return self._databases[name]
+
+    def databases(self):
+        return {title: self.database(name) for name, title in workload.TITLES.items()}
+
+    def _start(self, name):
+        if name == "sqlite":
+            return SQLite(Path(self.enter_context(tempfile.TemporaryDirectory()), "bench.db"))
+        server = self.enter_context({"postgresql": PostgreSQL, "mariadb": MariaDB}[name]())
+        version = "show server_version" if name == "postgresql" else "select version()"
+        self.versions[workload.TITLES[name]] = server.sql(version)[0][0]
+        return server
+
+    @functools.cached_property
+    def _java_command(self):
+        command, self.versions["Java"] = builds.java()
+        return command
+
+    def native(self, name, *arguments):
+        return Program(builds.NATIVE / f"bench_{name}", *arguments)
+
+    def query_from_c(self, connection_string, query, ending):
+        return self.native("query", connection_string, ending, *query)
+
+    def query_on_bare_driver(self, database, query, ending, proxy=None):
+        connection_string = (proxy or database).connection_string() + DRIVER_KEYWORDS[database.name]
+        return self.native("bare", connection_string, ending, *query)
+
+    def java(self, main_class, server, *arguments, proxy=None):
+        url = f"jdbc:postgresql://{server.host}:{(proxy or server).port}/{server.database}"
+        url += f"?user={server.user}&password={server.password}"
+        return Program(*self._java_command, f"bench.{main_class}", url, *arguments)
+
+    def time_on_one_core(self, loops, long_operations=False):
+        """The median seconds of an operation, for each of the named single-threaded loops."""
+        rounds, seconds = self.choose(full=(11, 0.06), quick=(3, 0.02))
+        if long_operations:
+            rounds = self.choose(full=5, quick=1)
+        with machine.one_core():
+            return measure.seconds_each(loops, rounds, seconds, warm_up=seconds)

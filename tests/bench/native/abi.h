@@ -1,0 +1,33 @@
+#pragma once
+
+#include "timed_loop.h"
+
+#include <forebay.h>
+
+namespace bench {
+
+// Calls a function of the C ABI, and ends the program if it fails.
+template <typename Function, typename... Arguments>
+void must(Function function, Arguments... arguments) {
+  forebay_error *error = nullptr;
+  if (function(arguments..., &error) != FOREBAY_OK) {
+    fail(forebay_error_message(error));
+  }
+}
+
+inline forebay_pool open_full(const std::string &connection_string, int size, bool autocommit) {
+  const forebay_option option{"autocommit", autocommit ? "true" : "false"};
+  forebay_pool_config config;
+  forebay_pool_config_init(&config, sizeof config);
+  config.connection_string = connection_string.c_str();
+  config.min_size = size;
+  config.max_size = size;
+  config.options = &option;
+  config.option_count = 1;
+  forebay_pool pool = 0;
+  must(forebay_pool_open, &config, &pool);
+  must(forebay_pool_wait_ready, pool, config.timeout_ms);
+  return pool;
+}
+
+} // namespace bench

@@ -1,0 +1,20 @@
+// Borrows and returns through the shared library.
+
+#include "abi.h"
+
+int main(int argc, char **argv) {
+  using namespace bench;
+  if (argc != 3) {
+    fail("arguments: CONNECTION_STRING SIZE");
+  }
+  const forebay_pool pool = open_full(argv[1], std::stoi(argv[2]), false);
+  serve([pool] {
+    constexpr int kBatch = 1000;
+    for (int i = 0; i < kBatch; ++i) {
+      forebay_conn conn = 0;
+      must(forebay_acquire, pool, nullptr, &conn);
+      must(forebay_release, conn);
+    }
+    return kBatch;
+  });
+}

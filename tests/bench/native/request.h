@@ -1,0 +1,38 @@
+#pragma once
+
+#include "timed_loop.h"
+
+#include <cstdint>
+#include <string>
+
+namespace bench {
+
+// The command line of the programs that run a query.
+struct Request {
+  Request(int argc, char **argv) {
+    if (argc != 6) {
+      fail("arguments: CONNECTION_STRING rollback|commit|autocommit SQL PARAMETER ROWS");
+    }
+    connection_string = argv[1];
+    commit = std::string(argv[2]) == "commit";
+    autocommit = std::string(argv[2]) == "autocommit";
+    sql = argv[3];
+    parameter = std::stoll(argv[4]);
+    rows = std::stoull(argv[5]);
+  }
+
+  void check_rows(uint64_t fetched) const {
+    if (fetched != rows) {
+      fail("fetched " + std::to_string(fetched) + " rows, not " + std::to_string(rows));
+    }
+  }
+
+  std::string connection_string;
+  bool commit;
+  bool autocommit;
+  std::string sql;
+  int64_t parameter;
+  uint64_t rows;
+};
+
+} // namespace bench

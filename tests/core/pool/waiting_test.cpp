@@ -1,0 +1,96 @@
+#include "pool/sites.h"
+#include "rig.h"
+
+namespace forebay::pool {
+namespace {
+
+using Waiting = Rig;
+
+TEST_F(Waiting, IsServedInOrder) {
+  open(1, 1);
+  uint64_t handle = borrow();
+  std::vector<Waiter> waiters(5);
+  for (Waiter &waiter : waiters) {
+    waiter = wait();
+  }
+  for (const Waiter &waiter : waiters) {
+    EXPECT_EQ(outcome(waiter), 0U);
+    release(handle);
+    EXPECT_EQ(try_borrow(), 0U);
+    handle = outcome(waiter);
+    ASSERT_NE(handle, 0U);
+  }
+  EXPECT_EQ(stats().borrows, 6);
+  EXPECT_EQ(stats().waits, 6 - 1);
+}
+
+TEST_F(Waiting, EndsAtItsTimeoutOrNever) {
+  open(1, 1);
+  borrow();
+  EXPECT_EQ(failure(wait({.timeout = 0s})).status, FOREBAY_TIMEOUT);
+  const Waiter usual = wait();
+  const Waiter brief = wait({.timeout = 7ms});
+  const Waiter patient = wait({.timeout = kForever});
+  advance(7ms - 1ns);
+  EXPECT_EQ(stats().waiting, 3);
+  advance(1ns);
+  EXPECT_EQ(failure(brief).status, FOREBAY_TIMEOUT);
+  advance(30s);
+  EXPECT_EQ(failure(usual).status, FOREBAY_TIMEOUT);
+  advance(10min);
+  EXPECT_EQ(outcome(patient), 0U);
+  EXPECT_EQ(stats().timeouts, 3);
+}
+
+TEST_F(Waiting, IsRefusedPastMaxWaiting) {
+  settings.max_waiting = 2;
+  open(1, 1);
+  borrow();
+  wait();
+  wait();
+  EXPECT_EQ(failure(wait()).status, FOREBAY_TOO_MANY_WAITERS);
+  EXPECT_EQ(stats().waiting, 2);
+}
+
+TEST_F(Waiting, CallsBackOnceAndUnderNoLock) {
+  open(1, 1);
+  const uint64_t handle = borrow();
+  std::vector<int64_t> in_use;
+  const Waiter waiter = pool->start_wait({}, [&] { in_use.push_back(stats().in_use); });
+  release(handle);
+  pool->cancel_wait(*waiter);
+  EXPECT_EQ(in_use, std::vector<int64_t>{1});
+}
+
+TEST_F(Waiting, ATimeoutNamesTheHolders) {
+  open(1, 1);
+  borrow({.site = register_site("orders.c:41")});
+  advance(12s);
+  const std::string message = failure(wait({.timeout = 0s})).message;
+  EXPECT_TRUE(contains(message, "all 1 are busy")) << message;
+  EXPECT_TRUE(contains(message, std::to_string(thread_id()) + " at orders.c:41, held for 12 s"))
+      << message;
+}
+
+TEST_F(Waiting, ATimeoutGivesTheDriversWords) {
+  script->connect_status = FOREBAY_CONNECT_FAILED;
+  open(1, 1);
+  const Waiter waiter = wait();
+  advance(30s);
+  const Error error = failure(waiter);
+  EXPECT_EQ(error.status, FOREBAY_TIMEOUT);
+  EXPECT_TRUE(contains(error.message, "unreachable: the driver's words")) << error.message;
+}
+
+TEST_F(Waiting, ARepeatedBorrowNeedsOnlyTheFastPaths) {
+  open(3, 3);
+  release(borrow());
+  for (int round = 0; round < 100; ++round) {
+    ASSERT_TRUE(return_untouched(borrow_hinted(key, 0)));
+  }
+  EXPECT_EQ(borrow_hinted(key + 8, 0), 0U) << "another pool, with the same hint";
+  EXPECT_EQ(stats().borrows, 101);
+}
+
+} // namespace
+} // namespace forebay::pool

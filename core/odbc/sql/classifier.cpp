@@ -13,22 +13,30 @@ void sort_and_thin(std::vector<std::string> &words) {
   words.shrink_to_fit();
 }
 
+// Long texts say the same few names again and again; this keeps most repeats out of the sort.
+void add(std::vector<std::string> &words, std::string word) {
+  const auto recent = words.end() - std::min<ptrdiff_t>(std::ssize(words), 16);
+  if (std::find(recent, words.end(), word) == words.end()) {
+    words.push_back(std::move(word));
+  }
+}
+
 // Finds just enough of a text's grammar to tell calls from other names before a parenthesis, and
 // an INSERT's INTO from a SELECT's.
 class Reader {
 public:
   Reader(std::string_view sql, const Syntax &syntax)
       : syntax_(syntax), tokens_(sql, syntax), in_heading_(tokens_.size()) {
-    while (tokens_.is(first_, {";"})) {
+    while (tokens_.is(first_, ";")) {
       ++first_;
     }
     for (size_t at = 0; at < tokens_.size(); ++at) {
-      if (tokens_.is(at, {"with"})) {
+      if (tokens_.is(at, "with")) {
         note_verb(past_common_tables(at));
       }
     }
     verb_ = past_opening(first_);
-    while (tokens_.is(verb_, {"with"})) {
+    while (tokens_.is(verb_, "with")) {
       verb_ = past_opening(past_common_tables(verb_));
     }
     note_verb(verb_);
@@ -54,8 +62,8 @@ public:
     result.kind = tokens_.sure() && !has_second_statement() ? kind() : Kind::other;
     const bool data = result.kind == Kind::read || result.kind == Kind::write;
     const bool selects_into =
-        data && any([&](size_t at) { return tokens_.is(at, {"into"}) && !in_heading_[at]; });
-    result.plain = data && result.inert && !selects_into && !tokens_.is(verb_, {"values", "table"});
+        data && any([&](size_t at) { return tokens_.is(at, "into") && !in_heading_[at]; });
+    result.plain = data && result.inert && !selects_into && !tokens_.is(verb_, "values", "table");
     if (data && syntax_.uncertain && (!result.plain || may_run_on())) {
       result.plain = false;
       result.kind = Kind::other;
@@ -79,7 +87,7 @@ private:
   }
 
   size_t past_opening(size_t at) const {
-    while (tokens_.is(at, {"("})) {
+    while (tokens_.is(at, "(")) {
       ++at;
     }
     return at;
@@ -88,21 +96,21 @@ private:
   // Walks "WITH a(x) AS (...), b AS (...)", and gives what follows it. For any other WITH, such as
   // WITH TIME ZONE, it gives the end of the text.
   size_t past_common_tables(size_t with) {
-    size_t name = with + (tokens_.is(with + 1, {"recursive"}) ? 2 : 1);
-    while (tokens_[name].is_name() && !tokens_.is(name, {"ordinality"})) {
+    size_t name = with + (tokens_.is(with + 1, "recursive") ? 2 : 1);
+    while (tokens_[name].is_name() && !tokens_.is(name, "ordinality")) {
       size_t body = tokens_.past_group(name + 1);
-      if (!tokens_.is(body++, {"as"})) {
+      if (!tokens_.is(body++, "as")) {
         break;
       }
-      body += tokens_.is(body, {"not"}) ? 1 : 0;
-      body += tokens_.is(body, {"materialized"}) ? 1 : 0;
-      if (!tokens_.is(body, {"("})) {
+      body += tokens_.is(body, "not") ? 1 : 0;
+      body += tokens_.is(body, "materialized") ? 1 : 0;
+      if (!tokens_.is(body, "(")) {
         break;
       }
       in_heading_[name] = true;
       note_verb(body + 1);
       const size_t next = tokens_.past_group(body);
-      if (!tokens_.is(next, {","})) {
+      if (!tokens_.is(next, ",")) {
         return next;
       }
       name = next + 1;
@@ -111,20 +119,20 @@ private:
   }
 
   bool is_write(size_t at) const {
-    return tokens_.is(at, {"insert", "replace", "update", "delete", "merge"});
+    return tokens_.is(at, "insert", "replace", "update", "delete", "merge");
   }
 
   // Takes note of a statement that starts at `at`: whether it writes, and its "INTO a.b".
   void note_verb(size_t at) {
     writes_ = writes_ || is_write(at);
-    if (!tokens_.is(at++, {"insert", "replace", "merge"})) {
+    if (!tokens_.is(at++, "insert", "replace", "merge")) {
       return;
     }
-    at += tokens_.is(at, {"or"}) ? 2 : 0;
-    while (tokens_.is(at, {"low_priority", "high_priority", "delayed", "ignore"})) {
+    at += tokens_.is(at, "or") && tokens_[at + 1].is_name() ? 2 : 0; // SQLite's OR IGNORE
+    while (tokens_.is(at, "low_priority", "high_priority", "delayed", "ignore")) {
       ++at;
     }
-    if (tokens_.is(at, {"into"})) {
+    if (tokens_.is(at, "into")) {
       in_heading_[at] = true;
     } else if (tokens_[at].is_name()) {
       in_heading_[at] = true; // MariaDB needs no INTO
@@ -135,66 +143,64 @@ private:
   bool is_name(size_t at) const {
     const TokenKind kind = tokens_[at].kind;
     return tokens_[at].is_name() || (kind == TokenKind::string && syntax_.strings_as_names) ||
-           (kind == TokenKind::number && tokens_.is(at - 1, {"."}));
+           (kind == TokenKind::number && tokens_.is(at - 1, "."));
   }
 
   // What shows state in use with no call.
   bool leaves_state(size_t at) const {
     return tokens_[at].kind == TokenKind::variable ||
-           (tokens_.is(at, {"{"}) &&
-            (tokens_.is(at + 1, {"call"}) || tokens_[at + 1].kind == TokenKind::parameter)) ||
-           (tokens_.is(at, {"next"}) && tokens_.is(at + 1, {"value"}) &&
-            tokens_.is(at + 2, {"for"}));
+           (tokens_.is(at, "{") &&
+            (tokens_.is(at + 1, "call") || tokens_[at + 1].kind == TokenKind::parameter)) ||
+           (tokens_.is(at, "next") && tokens_.is(at + 1, "value") && tokens_.is(at + 2, "for"));
   }
 
   void note_name(size_t at, Mentions &found) const {
     std::string name = name_of(tokens_[at]);
     const bool call = is_call(at, name);
     if (call) {
-      found.functions.push_back(name);
+      add(found.functions, name);
       found.inert = found.inert && is_known_function(at, name);
     }
     if (call || tokens_[at].kind != TokenKind::string) {
-      const bool no_arguments = call && tokens_.is(at + 2, {")"});
+      const bool no_arguments = call && tokens_.is(at + 2, ")");
       found.inert = found.inert && !syntax_.stateful_words.contains(name);
       found.reads_last_insert_id =
           found.reads_last_insert_id || syntax_.insert_id_readers.contains(name);
       found.sets_last_insert_id =
           found.sets_last_insert_id || (!no_arguments && syntax_.insert_id_setters.contains(name));
     }
-    found.names.push_back(std::move(name));
+    add(found.names, std::move(name));
   }
 
   bool is_call(size_t at, const std::string &name) const {
-    const bool qualified = tokens_.is(at - 1, {"."});
-    if (!tokens_.is(at + 1, {"("})) {
-      return qualified && tokens_.is(at - 2, {")"}); // to PostgreSQL, (x).f is f(x)
+    const bool qualified = tokens_.is(at - 1, ".");
+    if (!tokens_.is(at + 1, "(")) {
+      return qualified && tokens_.is(at - 2, ")"); // to PostgreSQL, (x).f is f(x)
     }
     if (!qualified && tokens_[at].kind == TokenKind::word && syntax_.keywords.contains(name)) {
       return false;
     }
     size_t start = at;
-    while (tokens_.is(start - 1, {"."}) && is_name(start - 2)) {
+    while (tokens_.is(start - 1, ".") && is_name(start - 2)) {
       start -= 2;
     }
     // A table, alias or type comes after these, and its parentheses hold columns or a size.
     if (in_heading_[start] ||
-        tokens_.is(start - 1, {"into", "as", "::", "ordinality", "table", "view", "references"})) {
+        tokens_.is(start - 1, "into", "as", "::", "ordinality", "table", "view", "references")) {
       return false;
     }
     // So does an alias, or a word such as OVER, after a closing parenthesis; but for these two.
-    return !tokens_.is(start - 1, {")"}) ||
-           tokens_.is(tokens_.partner(start - 1) - 1, {"on", "top"});
+    return !tokens_.is(start - 1, ")") || tokens_.is(tokens_.partner(start - 1) - 1, "on", "top");
   }
 
   bool is_known_function(size_t at, const std::string &name) const {
-    const bool built_in = !tokens_.is(at - 1, {"."}) ||
-                          (tokens_[at - 2].is_name() && !syntax_.builtin_schema.empty() &&
-                           name_of(tokens_[at - 2]) == syntax_.builtin_schema);
+    const bool built_in =
+        !tokens_.is(at - 1, ".") || (tokens_[at - 2].is_name() && !syntax_.builtin_schema.empty() &&
+                                     name_of(tokens_[at - 2]) == syntax_.builtin_schema);
     return built_in && syntax_.functions.contains(name);
   }
 
-  bool ends_at(size_t at) const { return at >= tokens_.size() || tokens_.is(at, {";"}); }
+  bool ends_at(size_t at) const { return at >= tokens_.size() || tokens_.is(at, ";"); }
 
   bool has_second_statement() const {
     return any([&](size_t at) { return ends_at(at) && !ends_at(at + 1); });
@@ -205,26 +211,26 @@ private:
   bool may_run_on() const {
     size_t updates = 0;
     return any([&](size_t at) {
-      if (tokens_.is(at, {"set"})) {
+      if (tokens_.is(at, "set")) {
         return updates-- == 0;
       }
-      if (!is_write(at) || tokens_.is(at - 1, {"for"}) || tokens_.is(at, {"replace"})) {
+      if (!is_write(at) || tokens_.is(at - 1, "for") || tokens_.is(at, "replace")) {
         return false;
       }
-      updates += tokens_.is(at, {"update"}) ? 1 : 0;
-      return at != verb_ && !tokens_.is(verb_, {"merge"});
+      updates += tokens_.is(at, "update") ? 1 : 0;
+      return at != verb_ && !tokens_.is(verb_, "merge");
     });
   }
 
   bool is_ddl(size_t at) const {
-    return tokens_.is(
-        at, {"create", "alter", "drop", "rename", "truncate", "comment", "grant", "revoke"});
+    return tokens_.is(at, "create", "alter", "drop", "rename", "truncate", "comment", "grant",
+                      "revoke");
   }
 
   bool may_hide_ddl() const {
     return !tokens_.sure() || any([&](size_t at) {
-      return is_ddl(at) || tokens_.is(at, {"call", "do", "exec", "execute", "attach", "import"}) ||
-             (tokens_.is(at, {"into"}) && !tokens_.is(at - 1, {"insert"}));
+      return is_ddl(at) || tokens_.is(at, "call", "do", "exec", "execute", "attach", "import") ||
+             (tokens_.is(at, "into") && !tokens_.is(at - 1, "insert"));
     });
   }
 
@@ -232,32 +238,31 @@ private:
     if (is_write(verb_)) {
       return Kind::write;
     }
-    if (tokens_.is(verb_, {"select", "show", "values", "table"})) {
+    if (tokens_.is(verb_, "select", "show", "values", "table")) {
       return writes_ ? Kind::write : Kind::read;
     }
     return is_ddl(first_) ? Kind::ddl : transaction_control();
   }
 
   Kind transaction_control() const {
-    const size_t rest = first_ + (tokens_.is(first_ + 1, {"work", "transaction"}) ? 2 : 1);
+    const size_t rest = first_ + (tokens_.is(first_ + 1, "work", "transaction") ? 2 : 1);
     // With anything else after it, BEGIN opens a block of code.
-    const bool only_modes =
-        ends_at(rest) ||
-        tokens_.is(rest, {"isolation", "read", "deferrable", "deferred", "immediate", "exclusive"});
-    if ((tokens_.is(first_, {"begin"}) && only_modes) ||
-        (tokens_.is(first_, {"start"}) && tokens_.is(first_ + 1, {"transaction"}))) {
+    const bool only_modes = ends_at(rest) || tokens_.is(rest, "isolation", "read", "deferrable",
+                                                        "deferred", "immediate", "exclusive");
+    if ((tokens_.is(first_, "begin") && only_modes) ||
+        (tokens_.is(first_, "start") && tokens_.is(first_ + 1, "transaction"))) {
       return Kind::begin;
     }
-    if (tokens_.is(first_, {"commit", "end"}) && ends_at(rest)) {
+    if (tokens_.is(first_, "commit", "end") && ends_at(rest)) {
       return Kind::commit;
     }
-    if (tokens_.is(first_, {"rollback", "abort"}) && ends_at(rest)) {
+    if (tokens_.is(first_, "rollback", "abort") && ends_at(rest)) {
       return Kind::rollback;
     }
-    if (tokens_.is(first_, {"rollback"}) && tokens_.is(rest, {"to"})) {
+    if (tokens_.is(first_, "rollback") && tokens_.is(rest, "to")) {
       return Kind::rollback_to_savepoint;
     }
-    return tokens_.is(first_, {"savepoint", "release"}) ? Kind::savepoint : Kind::other;
+    return tokens_.is(first_, "savepoint", "release") ? Kind::savepoint : Kind::other;
   }
 
   const Syntax &syntax_;

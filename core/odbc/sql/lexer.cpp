@@ -1,7 +1,5 @@
 #include "odbc/sql/lexer.h"
 
-#include "pool/ascii.h"
-
 namespace forebay::odbc::sql {
 namespace {
 
@@ -20,11 +18,6 @@ bool is_hex(char c) {
 bool is_among(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 
 } // namespace
-
-bool Token::is(std::string_view lower) const {
-  return (kind == TokenKind::word || kind == TokenKind::symbol) &&
-         ascii::same_but_for_case(text, lower);
-}
 
 Token Lexer::next() {
   while (at_ < sql_.size()) {

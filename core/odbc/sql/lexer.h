@@ -1,6 +1,7 @@
 #pragma once
 
 #include "odbc/sql/syntax.h"
+#include "pool/ascii.h"
 
 #include <cstddef>
 #include <string>
@@ -26,7 +27,10 @@ struct Token {
   std::string_view text; // a part of the SQL, quotes included
 
   // True for this symbol, or this bare word in any letter case. `lower` is in lower case.
-  bool is(std::string_view lower) const;
+  bool is(std::string_view lower) const {
+    return text.size() == lower.size() && (kind == TokenKind::word || kind == TokenKind::symbol) &&
+           ascii::same_but_for_case(text, lower);
+  }
   bool is_name() const { return kind == TokenKind::word || kind == TokenKind::quoted_name; }
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <string_view>
-#include <vector>
+#include <unordered_set>
 
 namespace forebay::odbc::sql {
 
@@ -12,10 +12,10 @@ public:
   // Each list holds words with spaces between them, and must outlive the set.
   Words(std::initializer_list<std::string_view> lists);
 
-  bool contains(std::string_view word) const;
+  bool contains(std::string_view word) const { return words_.contains(word); }
 
 private:
-  std::vector<std::string_view> sorted_;
+  std::unordered_set<std::string_view> words_;
 };
 
 // How one database writes SQL. With nothing set, it is the standard's way.

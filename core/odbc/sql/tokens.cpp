@@ -12,6 +12,7 @@ struct Reading {
 
 Reading read(std::string_view sql, const Syntax &syntax, bool backslashes) {
   Reading reading;
+  reading.tokens.reserve(sql.size() / 4 + 1);
   Lexer lexer(sql, syntax, backslashes);
   bool in_first_statement = true;
   for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) {
@@ -64,19 +65,8 @@ void Tokens::pair_parentheses() {
   }
 }
 
-const Token &Tokens::operator[](size_t index) const {
-  static constexpr Token kEnd;
-  return index < size() ? tokens_[index] : kEnd;
-}
-
-bool Tokens::is(size_t index, std::initializer_list<std::string_view> choices) const {
-  const Token &token = (*this)[index];
-  return std::ranges::any_of(choices, [&](std::string_view choice) { return token.is(choice); }) &&
-         (token.kind == TokenKind::symbol || !(*this)[index - 1].is("."));
-}
-
 size_t Tokens::past_group(size_t index) const {
-  return is(index, {"("}) ? partner(index) + 1 : index;
+  return is(index, "(") ? partner(index) + 1 : index;
 }
 
 } // namespace forebay::odbc::sql

@@ -2,7 +2,6 @@
 
 #include "odbc/sql/lexer.h"
 
-#include <initializer_list>
 #include <vector>
 
 namespace forebay::odbc::sql {
@@ -19,10 +18,14 @@ public:
   size_t size() const { return tokens_.size(); }
 
   // An `end` token for any index outside the text, such as 0 less 1.
-  const Token &operator[](size_t index) const;
+  const Token &operator[](size_t index) const { return index < size() ? tokens_[index] : kEnd; }
 
   // True if the token is one of these symbols or keywords. A word after a dot is only a name.
-  bool is(size_t index, std::initializer_list<std::string_view> choices) const;
+  template <typename... Choices> bool is(size_t index, const Choices &...choices) const {
+    const Token &token = (*this)[index];
+    return (token.is(choices) || ...) &&
+           (token.kind == TokenKind::symbol || !(*this)[index - 1].is("."));
+  }
 
   // The index of the parenthesis that pairs with this one, or size().
   size_t partner(size_t index) const { return partners_[index]; }
@@ -31,6 +34,8 @@ public:
   size_t past_group(size_t index) const;
 
 private:
+  static constexpr Token kEnd{};
+
   void pair_parentheses();
 
   std::vector<Token> tokens_;

@@ -4,6 +4,7 @@
 #include "property.h"
 
 #include <algorithm>
+#include <array>
 
 using namespace forebay::odbc;
 using namespace forebay::odbc::sql;
@@ -28,8 +29,7 @@ void check(const std::string &sql, const Syntax &syntax) {
   const Classification found = classify(sql, syntax);
   const std::string tokens = respaced(sql, syntax);
   require(std::ranges::includes(found.names, found.functions), "functions are among the names");
-  require(!classify(sql + "\n;SET a = 1", syntax).plain || found.kind == Kind::other,
-          "a second statement is never plain");
+  require(!classify(sql + "\n;SET a = 1", syntax).plain, "a second statement is never plain");
   require(!classify(sql + "\n+ mine(1)", syntax).plain, "an unknown function is never plain");
   if (!found.plain) {
     return;
@@ -46,9 +46,12 @@ void check(const std::string &sql, const Syntax &syntax) {
 
 } // namespace
 
+// The first byte picks the database, and whether the text starts as a SELECT.
 void check_properties(std::string_view input) {
-  for (const auto syntax : {postgresql_syntax, mariadb_syntax, sqlite_syntax, generic_syntax}) {
-    check(std::string(input), syntax());
-    check("SELECT " + std::string(input), syntax());
+  if (!input.empty()) {
+    const std::array syntaxes = {postgresql_syntax, mariadb_syntax, sqlite_syntax, generic_syntax};
+    const size_t pick = static_cast<unsigned char>(input[0]);
+    check((pick % 2 == 0 ? "SELECT " : "") + std::string(input.substr(1)),
+          syntaxes[pick / 2 % syntaxes.size()]());
   }
 }

@@ -132,10 +132,9 @@ private:
     while (tokens_.is(at, "low_priority", "high_priority", "delayed", "ignore")) {
       ++at;
     }
-    if (tokens_.is(at, "into")) {
+    // This is INTO, or on MariaDB it may be the table itself.
+    if (tokens_[at].is_name()) {
       in_heading_[at] = true;
-    } else if (tokens_[at].is_name()) {
-      in_heading_[at] = true; // MariaDB needs no INTO
     }
   }
 

@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): long statements go on over two lines
 namespace forebay::odbc::sql {
 namespace {
 
@@ -345,3 +346,4 @@ TEST(Classifier, TakesLongAndDeepTexts) {
 
 } // namespace
 } // namespace forebay::odbc::sql
+// NOLINTEND(bugprone-suspicious-missing-comma)

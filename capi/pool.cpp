@@ -68,7 +68,7 @@ int32_t forebay_pool_resume(forebay_pool pool, forebay_error **error) {
 }
 
 int32_t forebay_pool_close(forebay_pool pool, int64_t timeout_ms, forebay_error **error) {
-  return guarded(error, [&] { manager::close_pool(pool, timeout_or_pools(pool, timeout_ms)); });
+  return guarded(error, [&] { manager::close_pool(pool, timeout_of(timeout_ms)); });
 }
 
 int32_t forebay_pool_stats(forebay_pool pool, forebay_stats *stats, forebay_error **error) {

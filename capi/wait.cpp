@@ -61,6 +61,9 @@ private:
   } table_;
 };
 
+// At load, so that no fork can find it half made.
+[[gnu::constructor]] void prepare_for_forks() { Waits::instance(); }
+
 } // namespace
 
 int32_t forebay_wait_start(forebay_pool pool, const forebay_request *request,

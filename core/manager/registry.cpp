@@ -1,6 +1,7 @@
 #include "manager/registry.h"
 
 #include "odbc/adapter.h"
+#include "pool/callbacks.h"
 #include "pool/error.h"
 #include "pool/runtime.h"
 #include "pool/slot.h"
@@ -57,6 +58,7 @@ public:
   }
 
   void configure(uint64_t handle, std::span<const Assignment> changes) {
+    pool::Callbacks after_the_lock;
     const std::lock_guard lock(mutex_);
     const pool::Pool pool = find(handle);
     std::optional<Options> &current = entries_[handle % kMostPools].load()->options;
@@ -148,6 +150,13 @@ private:
   std::deque<Entry *> closed_;
 };
 
+// At load, not first use: a fork during another thread's first use would leave the child waiting on
+// a half-made static for ever.
+[[gnu::constructor]] void prepare_for_forks() {
+  Registry::instance();
+  describe_options();
+}
+
 } // namespace
 
 uint64_t open_pool(std::span<const Assignment> options) {
@@ -160,9 +169,9 @@ void configure_pool(uint64_t handle, std::span<const Assignment> changes) {
   Registry::instance().configure(handle, changes);
 }
 
-void close_pool(uint64_t handle, Duration timeout) {
+void close_pool(uint64_t handle, std::optional<Duration> timeout) {
   if (const auto pool = Registry::instance().retire(handle)) {
-    pool->close(timeout);
+    pool->close(timeout ? *timeout : pool->settings().timeout);
   }
 }
 

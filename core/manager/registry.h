@@ -16,6 +16,7 @@ uint64_t open_pool(std::span<const Assignment> options);
 pool::Pool find_pool(uint64_t handle);
 
 void configure_pool(uint64_t handle, std::span<const Assignment> changes);
-void close_pool(uint64_t handle, Duration timeout);
+// An empty `timeout` is the pool's.
+void close_pool(uint64_t handle, std::optional<Duration> timeout);
 
 } // namespace forebay::manager

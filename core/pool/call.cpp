@@ -69,7 +69,7 @@ void vacate(State &pool, Member &member) {
     throw Error(FOREBAY_CONNECTION_LOST, "the connection was lost");
   }
   corpse->resource = std::move(member.resource);
-  corpse->adapter.swap(member.adapter);
+  corpse->adapter = std::move(member.adapter);
   pool.shelf.unlist(member);
   pool.recount(member, [&] {
     member.task = Task::vacant;
@@ -85,7 +85,7 @@ void transplant(State &pool, Member &donor, Member &member) {
   slot.resource_id = donor.slot->resource_id.load();
   slot.first_borrow = (slot.word & word::kGeneration) - (is_new ? 0 : word::kOneGeneration);
   member.resource = std::move(donor.resource);
-  member.adapter.swap(donor.adapter);
+  member.adapter = std::move(donor.adapter);
   member.opened_at = donor.opened_at;
   member.expires = donor.expires;
   member.doomed = donor.doomed;
@@ -178,6 +178,9 @@ bool Call::run_aside(std::function<void()> work) {
   State &pool = *member.pool;
   const auto aside = std::make_shared<Aside>();
   Lock lock(pool);
+  if (interrupted() && (slot_.word & word::kBroken) != 0) {
+    return false; // already severed, so nothing would end the wait
+  }
   member.aside = aside;
   slot_.word += word::kPin;
   pool.host.post([owner = member.pool, &slot = slot_, aside, work = std::move(work)]() mutable {
@@ -228,6 +231,9 @@ void Call::replace_resource() {
   enqueue(pool, *member.group, wait, pool.settings.timeout);
   await(pool, lock, *wait, kNever);
   member.replacement.reset();
+  if (!wait->error && !is_borrow(slot_of(wait->handle).word, wait->handle)) {
+    wait->error = Error(FOREBAY_STALE_HANDLE, "`abandon_timeout` took it back first");
+  }
   if (wait->error) {
     throw interrupted()
         ? interruption()
@@ -272,8 +278,13 @@ void give_back(uint64_t handle, bool discard) {
         leave(slot, word::kPin);
         return;
       }
+    } else if (fork_is_near()) {
+      pause();
     } else if (slot.word.compare_exchange_weak(seen, word::entered(returning))) {
       Call call(slot, handle);
+      while (fork_is_near()) { // the forking thread may have looked before the swap
+        pause();
+      }
       settle(call, slot); // also before a discard, so that its locks are gone on return
       if (discard) {
         slot.word |= word::kBroken;

@@ -41,8 +41,8 @@ public:
   Error interruption() const;
 
   // Runs `work` on a worker, for a resource that cannot be severed, and rethrows what it throws.
-  // `work` must own all that it touches but the resource. False: the deadline passed and it is
-  // still running; the borrow is then lost, and this thread must not touch the resource again.
+  // `work` must own all that it touches but the resource. False: the deadline passed and it may
+  // still be running; the borrow is then lost, and this thread must not touch the resource again.
   bool run_aside(std::function<void()> work);
 
   // The resource is dead: later calls fail, it is never lent again, and its peers are checked

@@ -91,7 +91,8 @@ void attend(State &pool, Wait &wait) {
       hand_over(pool, *member, wait);
       return;
     }
-    if (group.covered()) {
+    // A connect on its way is no reason to leave this one idle: it may take all of its timeout.
+    if (group.mending >= static_cast<int64_t>(group.waiters.size())) {
       return;
     }
     start_check(pool, *member, &group);
@@ -249,12 +250,14 @@ void take_back(State &pool, Member &member) {
 }
 
 void take_in(State &pool, Member &member, Group *heir) {
+  // Asked first, as the move may forget a group that has no waiter.
+  const bool awaited = heir != nullptr && !heir->waiters.empty();
   member.alive_at = pool.now;
   move_to_own_group(pool, member);
   if (divert(pool, member)) {
     return;
   }
-  if (heir != nullptr && !heir->waiters.empty() && !pool.suspended && !member.suspect) {
+  if (awaited && !pool.suspended && !member.suspect) {
     hand_over(pool, member, *heir->waiters.front());
   } else {
     put_to_rest(pool, member);

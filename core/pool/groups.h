@@ -42,6 +42,7 @@ struct Group {
   std::list<std::shared_ptr<Wait>> waiters;
   int64_t members = 0;
   int64_t incoming = 0; // tasks that have it as their heir
+  int64_t mending = 0;  // the checks and resets among them
 
   bool keyed() const { return identity->login || !labels.empty(); }
   bool covered() const { return incoming >= static_cast<int64_t>(waiters.size()); }

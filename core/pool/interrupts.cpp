@@ -2,11 +2,17 @@
 
 #include "pool/dispatch.h"
 
+#include <algorithm>
+
 namespace forebay::pool {
 namespace {
 
 // A cancel does nothing if it comes before the driver has sent the statement, so it is repeated.
 constexpr Duration kCancelAgainAfter = std::chrono::milliseconds(30);
+// A late housekeeper must not make the caller later still, but the cancel gets this chance.
+constexpr Duration kLeastGrace = std::chrono::milliseconds(20);
+
+constexpr uint64_t call_of(uint64_t word) { return word & (word::kGeneration | word::kCalls); }
 
 // Spends one pin.
 void send_cancel(State &pool, Member &member) {
@@ -28,8 +34,23 @@ void send_cancel(State &pool, Member &member) {
   });
 }
 
+// A returned member whose slot is still occupied: unless it soon empties, it counts as stuck.
+void count_as_draining(State &pool, Member &member) {
+  if (pool.sole || member.task != Task::none) {
+    return;
+  }
+  member.doomed = true;
+  member.task_deadline = pool.now + kGraceAfterDeadline;
+  pool.schedule(member.task_deadline);
+  pool.shelf.unlist(member);
+  pool.recount(member, [&] {
+    member.task = Task::drain;
+    member.outdated = false;
+  });
+}
+
 // Only while the slot's word is still `seen`, or the call has ended and all is well.
-void sever(Member &member, uint64_t seen) {
+void sever(State &pool, Member &member, uint64_t seen) {
   if (!member.slot->word.compare_exchange_strong(seen, seen | word::kBroken)) {
     return;
   }
@@ -41,13 +62,22 @@ void sever(Member &member, uint64_t seen) {
     member.aside->abandoned = true;
     member.aside->changed.notify_all();
   }
+  if (word::phase(seen) == word::kReturning) {
+    count_as_draining(pool, member); // a cancel or work aside may outlast the rollback for ever
+  }
 }
 
 } // namespace
 
 void start_cancel(State &pool, Member &member, Duration grace) {
+  if (const int64_t ticks = member.slot->deadline; ticks != 0) {
+    const Time latest = after(Time(Duration(ticks)), kGraceAfterDeadline);
+    grace = std::clamp(latest - pool.now, kLeastGrace, grace);
+  }
+  member.cancelled_call = call_of(member.slot->word);
   // What cannot be replaced is only asked, again and again.
   member.sever_at = pool.sole ? kNever : pool.now + grace;
+  pool.schedule(member.sever_at);
   if (member.replacement != nullptr && !member.replacement->done()) {
     fail_wait(pool, *member.replacement, {FOREBAY_CANCELLED, "the call was cancelled"});
   }
@@ -55,16 +85,7 @@ void start_cancel(State &pool, Member &member, Duration grace) {
 }
 
 void start_drain(State &pool, Member &member) {
-  if (!pool.sole && member.task != Task::vacant) {
-    member.doomed = true;
-    member.task_deadline = pool.now + kGraceAfterDeadline;
-    pool.schedule(member.task_deadline);
-    pool.shelf.unlist(member);
-    pool.recount(member, [&] {
-      member.task = Task::drain;
-      member.outdated = false;
-    });
-  }
+  count_as_draining(pool, member);
   uint64_t seen = member.slot->word;
   while ((seen & (word::kInCall | word::kCancelled)) == word::kInCall) {
     if (member.slot->word.compare_exchange_weak(seen, cancelled(seen))) {
@@ -85,18 +106,18 @@ void supervise_call(State &pool, Member &member, uint64_t seen) {
     if (const Time deadline{Duration(ticks)}; pool.now < deadline) {
       pool.schedule(deadline);
     } else if (slot.word.compare_exchange_strong(seen, cancelled(seen))) {
-      // A late housekeeper must not make the caller later still.
-      start_cancel(pool, member, kGraceAfterDeadline - std::min(pool.now - deadline, kBrief));
-      pool.schedule(member.sever_at);
+      start_cancel(pool, member, kGraceAfterDeadline);
     } else {
       pool.schedule(pool.now);
     }
+  } else if (member.cancelled_call != call_of(seen)) {
+    return; // whoever cancelled it is waiting for the lock
   } else if ((seen & word::kInCall) == 0) {
     if (member.cancelling && pool.now - member.cancelled_at >= pool.settings.validation_timeout) {
-      sever(member, seen); // or it might yet hit a later statement
+      sever(pool, member, seen); // or it might yet hit a later statement
     }
   } else if (pool.now >= member.sever_at) {
-    sever(member, seen);
+    sever(pool, member, seen);
     pool.schedule(member.sever_at);
   } else if (!member.cancelling && (seen & word::kPins) <= word::kPin &&
              pool.now - member.cancelled_at >= kCancelAgainAfter &&

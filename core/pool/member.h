@@ -70,6 +70,7 @@ struct Member {
   bool leak_reported = false;
 
   bool cancelling = false;
+  uint64_t cancelled_call = 0; // which call the next two are about
   Time cancelled_at{};
   Time sever_at = kNever;
   std::shared_ptr<Aside> aside;

@@ -39,9 +39,7 @@ std::string describe_server(const State &pool, const Identity &identity) {
   if (identity.opening > 0) {
     return "the server is unreachable or slow: a connect has had no answer yet";
   }
-  const bool mending = std::any_of(pool.watched.begin(), pool.watched.end(), [](const auto *one) {
-    return one->task == Task::check || one->task == Task::reset || one->stuck;
-  });
+  const bool mending = pool.mending + pool.stuck > 0;
   return mending ? "the server is unreachable or slow: a check or reset has had no answer yet" : "";
 }
 

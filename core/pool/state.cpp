@@ -1,5 +1,7 @@
 #include "pool/state.h"
 
+#include "pool/callbacks.h"
+
 namespace forebay::pool {
 
 void State::schedule(Time when) {
@@ -90,12 +92,16 @@ void State::count(const Member &member, int64_t sign) {
     identity.opening += sign;
   } else if (member.task == Task::close || member.task == Task::drain) {
     closing += sign;
+  } else if (member.task != Task::none) {
+    mending += sign;
   }
   if (member.heir != nullptr) {
     member.heir->incoming += sign;
     if (member.task == Task::close) {
       evicting += sign;
       member.heir->identity->opening += sign;
+    } else if (member.task != Task::connect) {
+      member.heir->mending += sign;
     }
   }
 }
@@ -115,8 +121,9 @@ void Lock::sleep(std::condition_variable &condition, Time until) {
 void Lock::unlock_and_call_back() {
   const auto due = std::exchange(pool_.to_call_back, {});
   lock_.unlock();
+  Callbacks callbacks;
   for (const auto &wait : due) {
-    std::exchange(wait->on_done, nullptr)();
+    callbacks.add(std::exchange(wait->on_done, nullptr));
   }
 }
 

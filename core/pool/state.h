@@ -41,6 +41,7 @@ struct Contents {
   int64_t opening = 0;
   int64_t closing = 0;
   int64_t evicting = 0; // closing to make room for a waiter
+  int64_t mending = 0;  // being checked or reset
   int64_t stuck = 0;
   int64_t outdated = 0;
 

@@ -67,8 +67,8 @@ bool supply(State &pool, Group &group) {
   if (may_grow && pool.has_room()) {
     return start_connect(pool, group) != nullptr;
   }
-  Member *victim =
-      may_grow ? pool.shelf.least_recently_used() : pool.shelf.least_recently_used(identity);
+  Member *victim = may_grow && !pool.sole ? pool.shelf.least_recently_used()
+                                          : pool.shelf.least_recently_used(identity);
   if (victim == nullptr || !worth_taking(pool, *victim, group)) {
     return false;
   }
@@ -128,7 +128,7 @@ void doom(State &pool, Member &member) {
 
 void shed_surplus(State &pool) {
   for (auto member = pool.members.rbegin(); member != pool.members.rend(); ++member) {
-    if (pool.shelf.hold(*member) && pool.staying() > pool.limit()) {
+    if (pool.shelf.hold(*member) && !pool.sole && pool.staying() > pool.limit()) {
       start_close(pool, *member);
     }
   }

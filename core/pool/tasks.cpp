@@ -100,7 +100,8 @@ void conclude_mending(State &pool, Member &member, const Errand &errand, Group *
   } else {
     member.suspect = false;
   }
-  take_in(pool, member, heir);
+  // A reset may follow every borrow, so its heir must not pass older waiters or a refresh.
+  take_in(pool, member, reset ? nullptr : heir);
 }
 
 void conclude_close(State &pool, Member &member, Errand &errand) {

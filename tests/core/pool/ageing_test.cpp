@@ -144,6 +144,18 @@ TEST_F(Ageing, TheIrreplaceableIsNeverLost) {
             FOREBAY_NOT_SUPPORTED);
 }
 
+TEST_F(Ageing, TheIrreplaceableIsNeverClosedToMakeRoom) {
+  script->irreplaceable = true;
+  settings.prewarm = settings.min_size = 2;
+  open_cold();
+  host.take_job()();
+  reconfigure(); // above its limit, until the other connect ends
+  host.run_jobs();
+  const Login ann{"ann", "a"};
+  pool->cancel_wait(*wait({.login = &ann}));
+  EXPECT_EQ(resource_of(Call(borrow())).serial, 1);
+}
+
 TEST_F(Ageing, UpkeepRunsEachIntervalEvenInABusyPool) {
   script->wants_upkeep = true;
   open(1, 1);

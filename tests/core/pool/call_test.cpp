@@ -80,6 +80,42 @@ TEST_F(Calls, ARollbackThatHangsIsSevered) {
   EXPECT_EQ(resource_of(Call(borrow())).serial, 2);
 }
 
+TEST_F(Calls, ARollbackWhoseCancelHangsTooGivesItsCapacityBack) {
+  open(1, 1);
+  script->while_settling = [&](Call &call) {
+    call.arm_for_cleanup();
+    advance_with_jobs_hanging(5s + 100ms);
+  };
+  const uint64_t handle = borrow();
+  Call{handle};
+  release(handle);
+  script->while_settling = nullptr;
+  const auto hung_cancel = host.take_job();
+  advance(100ms);
+  EXPECT_NE(try_borrow(), 0U);
+  hung_cancel();
+}
+
+TEST_F(Calls, ACancelDoesNotPutOffTheDeadline) {
+  open(1, 1);
+  const uint64_t handle = borrow();
+  const Call call(handle, 100ms);
+  advance(90ms);
+  cancel_call(handle);
+  advance(90ms);
+  EXPECT_EQ(script->severs, 1);
+}
+
+TEST_F(Calls, AReplacementMayBeTakenBackBeforeItIsCollected) {
+  settings.abandon_timeout = 1s;
+  open(1, 1);
+  const uint64_t handle = borrow();
+  // This runs on the replacing thread, in place of its sleep.
+  pool->start_wait({.timeout = 1ms}, [&] { advance(2s); });
+  host.time = host.now() + 1ms;
+  EXPECT_EQ(status_of([&] { Call(handle).replace_resource(); }), FOREBAY_CONNECTION_LOST);
+}
+
 TEST_F(Calls, OneLossMakesTheOthersSuspect) {
   open(3, 3);
   const auto held = borrow_many(2);
@@ -141,6 +177,15 @@ TEST_F(BlockingCalls, WorkAsideGivesItsErrorOrIsLeftAtTheDeadline) {
   EXPECT_EQ(stats().stuck, 1);
   EXPECT_EQ(stats().opening, 1) << "its capacity is back";
   EXPECT_EQ(script->alive, 1) << "but it is not closed under the worker";
+}
+
+TEST_F(BlockingCalls, NoWorkGoesAsideOnceTheCallIsSevered) {
+  open(1, 1);
+  Call call(borrow(), 10ms);
+  advance(100ms);
+  bool ran = false;
+  finish([&] { EXPECT_FALSE(call.run_aside([&] { ran = true; })); });
+  EXPECT_FALSE(ran);
 }
 
 using Orphans = Rig;

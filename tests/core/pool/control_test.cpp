@@ -60,6 +60,18 @@ TEST_F(Control, RefreshReachesLentOnesAndSparesAllIfConnectsFail) {
   EXPECT_EQ(stats().size, 2);
 }
 
+TEST_F(Control, RefreshReachesAFullPoolWhoseReturnsAllNeedAReset) {
+  script->settled = Settled::needs_reset;
+  open(1, 1);
+  const uint64_t handle = borrow();
+  const Waiter waiter = wait();
+  pool->refresh();
+  Call{handle};
+  release(handle);
+  host.run_jobs();
+  EXPECT_EQ(resource_of(Call(outcome(waiter))).serial, 2);
+}
+
 TEST_F(Control, AfterPurgeNoOldOneIsLent) {
   open(2, 2);
   const uint64_t held = borrow();

@@ -1,5 +1,7 @@
 // Each race of the engine, forced into each of its orders.
 
+#include "pool/fork_gate.h"
+#include "pool/interrupts.h"
 #include "rig.h"
 
 #include <future>
@@ -193,6 +195,37 @@ TEST_F(Race, ALateCancelThatHangsNeverReachesTheNextBorrower) {
   advance(100ms);
   EXPECT_EQ(resource_of(Call(borrow())).serial, 2);
   hung();
+}
+
+TEST_F(Race, ATickBetweenTheTwoStepsOfACancel) {
+  open(1, 1);
+  const uint64_t handle = borrow();
+  {
+    const Call earlier(handle);
+    cancel_call(handle);
+    host.run_jobs();
+  }
+  advance(1s);
+  const Call call(handle);
+  Slot &slot = slot_of(handle);
+  slot.word = cancelled(slot.word); // the canceller now waits for the lock
+  pool->tick();
+  EXPECT_EQ(script->severs, 0);
+  EXPECT_EQ(host.pending(), 0U);
+  leave(slot, word::kPin);
+}
+
+TEST_F(Race, ForkAgainstTheRollbackOnReturn) {
+  open(1, 1);
+  const uint64_t handle = borrow();
+  Call{handle};
+  forking = true;
+  auto returned = std::async(std::launch::async, [&] { release(handle); });
+  EXPECT_EQ(returned.wait_for(20ms), std::future_status::timeout);
+  EXPECT_EQ(script->settles, 0);
+  forking = false;
+  returned.get();
+  EXPECT_EQ(script->settles, 1);
 }
 
 TEST_F(Race, CloseAgainstUse) {

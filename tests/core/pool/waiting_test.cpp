@@ -62,6 +62,61 @@ TEST_F(Waiting, CallsBackOnceAndUnderNoLock) {
   EXPECT_EQ(in_use, std::vector<int64_t>{1});
 }
 
+TEST_F(Waiting, CallbacksThatServeOneAnotherDoNotNest) {
+  open(1, 1);
+  const uint64_t handle = borrow();
+  std::vector<Waiter> waiters(100);
+  int depth = 0;
+  int deepest = 0;
+  for (Waiter &waiter : waiters) {
+    waiter = pool->start_wait({}, [&] {
+      deepest = std::max(deepest, ++depth);
+      release(outcome(waiter));
+      --depth;
+    });
+  }
+  release(handle);
+  EXPECT_EQ(stats().borrows, 101);
+  EXPECT_EQ(deepest, 1);
+}
+
+TEST_F(Waiting, IsNotForASlowConnectWhileAnIdleOneNeedsOnlyACheck) {
+  open(1, 2);
+  advance(1s);
+  settings.min_size = 2;
+  reconfigure();
+  const auto slow_connect = host.take_job();
+  EXPECT_NE(borrow(), 0U);
+  slow_connect();
+}
+
+TEST_F(Waiting, IsInOrderAcrossLoginsThoughEveryReturnNeedsAReset) {
+  script->settled = Settled::needs_reset;
+  open(1, 1);
+  const uint64_t handle = borrow();
+  const Login ann{"ann", "a"};
+  const Waiter older = wait({.login = &ann});
+  const Waiter newer = wait();
+  Call{handle};
+  release(handle);
+  host.run_jobs();
+  EXPECT_NE(outcome(older), 0U);
+  EXPECT_EQ(outcome(newer), 0U);
+}
+
+TEST_F(Waiting, MayBeGivenUpWhileAResetRunsForItsLabels) {
+  open(0, 1);
+  const Login ann{"ann", "a"};
+  for (int round = 0; round < 200; ++round) { // enough for unused labels to be forgotten
+    const uint64_t handle = borrow({.login = &ann});
+    Call(handle).resource().labels = {{"role", "held"}};
+    release(handle);
+    pool->cancel_wait(*wait({.login = &ann, .labels = {{"role", std::to_string(round)}}}));
+    host.run_jobs();
+  }
+  EXPECT_EQ(stats().resets, 200);
+}
+
 TEST_F(Waiting, ATimeoutNamesTheHolders) {
   open(1, 1);
   borrow({.site = register_site("orders.c:41")});

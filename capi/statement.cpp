@@ -1,0 +1,95 @@
+#include "entry.h"
+#include "odbc/session/calls.h"
+
+using namespace forebay;
+using namespace forebay::capi;
+
+namespace {
+
+// For a statement, 0 means no bound.
+std::optional<Duration> bound_of(int64_t timeout_ms) {
+  return timeout_ms == 0 ? kForever : timeout_of(timeout_ms);
+}
+
+} // namespace
+
+int32_t forebay_execute(forebay_conn conn, const char *sql, size_t sql_size,
+                        const forebay_value *parameters, size_t parameter_count, int64_t timeout_ms,
+                        forebay_result **result, forebay_error **error) {
+  return guarded(error, [&] {
+    if (result != nullptr) {
+      *result = nullptr;
+    }
+    required(sql, "sql");
+    if (parameter_count != 0) {
+      required(parameters, "parameters");
+    }
+    const odbc::Request request{
+        {sql, sql_size}, {parameters, parameter_count}, bound_of(timeout_ms)};
+    pool::Call call(conn, request.timeout);
+    std::unique_ptr<odbc::Block> block = odbc::execute(call, request);
+    if (result != nullptr) {
+      *result = block.release();
+    } else if (block->more != 0) {
+      odbc::close_cursor(call, block->more);
+    }
+  });
+}
+
+int32_t forebay_fetch(forebay_conn conn, forebay_cursor cursor, forebay_result **result,
+                      forebay_error **error) {
+  return guarded(error, [&] {
+    forebay_result *&block = output(result, "result");
+    pool::Call call(conn, std::nullopt);
+    block = odbc::fetch(call, cursor).release();
+  });
+}
+
+int32_t forebay_cursor_close(forebay_conn conn, forebay_cursor cursor, forebay_error **error) {
+  return guarded(error, [&] {
+    pool::Call call(conn);
+    odbc::close_cursor(call, cursor);
+  });
+}
+
+void forebay_result_free(forebay_result *result) { delete static_cast<odbc::Block *>(result); }
+
+int32_t forebay_commit(forebay_conn conn, int64_t timeout_ms, forebay_error **error) {
+  return guarded(error, [&] {
+    pool::Call call(conn, bound_of(timeout_ms));
+    odbc::commit(call);
+  });
+}
+
+int32_t forebay_rollback(forebay_conn conn, forebay_error **error) {
+  return guarded(error, [&] {
+    pool::Call call(conn);
+    odbc::rollback(call);
+  });
+}
+
+int32_t forebay_conn_set_autocommit(forebay_conn conn, int32_t on, forebay_error **error) {
+  return guarded(error, [&] {
+    pool::Call call(conn, std::nullopt);
+    odbc::set_autocommit(call, on != 0);
+  });
+}
+
+int32_t forebay_conn_autocommit(forebay_conn conn, int32_t *on, forebay_error **error) {
+  return guarded(error, [&] {
+    int32_t &mode = output(on, "on");
+    pool::Call call(conn);
+    mode = odbc::autocommit(call) ? 1 : 0;
+  });
+}
+
+int32_t forebay_conn_odbc(forebay_conn conn, uint32_t flags, void **hdbc, forebay_error **error) {
+  return guarded(error, [&] {
+    void *&handle = output(hdbc, "hdbc");
+    if ((flags & ~uint32_t{FOREBAY_ODBC_LEAVES_NO_STATE}) != 0) {
+      throw Error(FOREBAY_INVALID_ARGUMENT, "`flags` must be 0 or FOREBAY_ODBC_LEAVES_NO_STATE");
+    }
+    pool::Call call(conn, std::nullopt);
+    handle = odbc::lend_hdbc(call, flags != 0);
+  });
+}

@@ -1,0 +1,134 @@
+#include "odbc/adapter.h"
+
+#include "odbc/credentials.h"
+#include "odbc/link/installed.h"
+#include "odbc/session/session.h"
+#include "odbc/source.h"
+
+#include <sqlext.h>
+
+#include <atomic>
+#include <functional>
+
+namespace forebay::odbc {
+namespace {
+
+// Drivers count in whole seconds, and take 0 for no limit.
+int64_t whole_seconds(Duration timeout) {
+  using std::chrono::seconds;
+  constexpr std::chrono::hours kLongest(24);
+  return timeout > kLongest ? 0 : std::max(std::chrono::ceil<seconds>(timeout), seconds(1)).count();
+}
+
+// Also gives `keywords` the data source's entries, if they name one.
+std::string library_of(Keywords &keywords) {
+  if (const auto driver = keywords.find({"DRIVER"})) {
+    return driver_library(*driver);
+  }
+  if (const auto name = keywords.find({"DSN"})) {
+    DataSource source = data_source(*name);
+    keywords.inherit(std::move(source.entries));
+    return source.library;
+  }
+  throw Error(FOREBAY_INVALID_ARGUMENT, "the connection string needs DRIVER= or DSN=, as in "
+                                        "\"DRIVER=SQLite3;DATABASE=app.db\"");
+}
+
+std::unique_ptr<Link> connect(const Source &source, const pool::Order &order) {
+  const Vendor &vendor = source.vendor;
+  const Credentials credentials = credentials_for(source.settings, order);
+  Keywords keywords = source.keywords;
+  vendor.write_keywords(keywords, credentials, whole_seconds(order.timeout));
+  try {
+    return Link::open(keywords.joined(), vendor.traits.dialect,
+                      vendor.traits.timeout_keyword ? kForever : order.timeout);
+  } catch (Error &error) {
+    if (error.status == FOREBAY_DATABASE_ERROR) {
+      vendor.classify_connect_error(error);
+    }
+    error.message = without_secret(without_secret(error.message, credentials.password),
+                                   source.keywords.find({"PWD", "Password"}));
+    throw;
+  }
+}
+
+class OdbcAdapter final : public pool::Adapter {
+public:
+  explicit OdbcAdapter(const Settings &settings) : written_(settings.connection_string) {
+    const Vendor &vendor = vendor_for(library_of(written_));
+    first_ = std::make_shared<const Source>(vendor, settings, written_);
+    // Refuses now a login that the driver cannot carry.
+    Keywords trial = first_->keywords;
+    vendor.write_keywords(trial, {settings.user, settings.password}, 0);
+  }
+
+  ~OdbcAdapter() override { delete reported_.load(); }
+
+  std::unique_ptr<pool::Resource> create(const pool::Order &order) override {
+    const Shared &source = current();
+    const int first_descriptor = Socket::next_descriptor();
+    auto session = std::make_unique<Session>(source, connect(*source, order));
+    try {
+      if (!switch_profile(*source, *session)) {
+        session->start(first_descriptor);
+        return session;
+      }
+    } catch (const std::exception &) {
+      session->close();
+      throw;
+    }
+    session->close();
+    return create(order);
+  }
+
+  bool logs_in() const override { return current()->vendor.traits.remote; }
+
+  uint64_t secret_version() const override {
+    const std::optional<std::string> &path = first_->settings.password_file;
+    try {
+      return path ? std::hash<std::string>()(read_password_file(*path)) : 0;
+    } catch (const Error &) {
+      return 0; // the next connect reports it
+    }
+  }
+
+  bool wants_upkeep() const override { return !current()->vendor.traits.catalogue_sql.empty(); }
+
+private:
+  using Shared = std::shared_ptr<const Source>;
+
+  const Shared &current() const {
+    const Shared *reported = reported_.load(std::memory_order_acquire);
+    return reported != nullptr ? *reported : first_;
+  }
+
+  // A library may have any file name, so one that we do not know is asked what it is. True if the
+  // answer calls for another profile, and so for another connection.
+  bool switch_profile(const Source &source, Session &session) {
+    if (&source.vendor != &generic_vendor()) {
+      return false;
+    }
+    const Vendor &vendor = vendor_for(session.link().info_text(SQL_DRIVER_NAME));
+    if (&vendor == &source.vendor) {
+      return false;
+    }
+    const Shared *found =
+        new Shared(std::make_shared<const Source>(vendor, source.settings, written_));
+    if (const Shared *none = nullptr; !reported_.compare_exchange_strong(none, found)) {
+      delete found;
+    }
+    return true;
+  }
+
+  Keywords written_;
+  Shared first_;
+  std::atomic<const Shared *> reported_{nullptr}; // set once; a lock could be held across a fork
+};
+
+} // namespace
+
+std::shared_ptr<pool::Adapter> make_adapter(const Settings &settings) {
+  return std::make_shared<OdbcAdapter>(settings);
+}
+
+} // namespace forebay::odbc

@@ -1,0 +1,166 @@
+// What a borrower does with a session, and what that leaves behind.
+
+#include "odbc/session/session.h"
+
+namespace forebay::odbc {
+namespace {
+
+using sql::Kind;
+
+std::unique_ptr<Block> no_rows() {
+  auto block = std::make_unique<Block>();
+  block->struct_size = sizeof(forebay_result);
+  block->affected = -1;
+  return block;
+}
+
+} // namespace
+
+const Verdict &Session::verdict_of(StatementCache::Lease &lease, std::string_view sql) {
+  if (!lease.note()) {
+    lease.note() = std::make_unique<Verdict>(sql, vendor_);
+  }
+  auto &verdict = static_cast<Verdict &>(*lease.note());
+  verdict.update(source_->catalogue);
+  return verdict;
+}
+
+void Session::refuse_if_read_only(const Verdict &verdict) const {
+  if (settings_.read_only && !vendor_.traits.enforces_read_only && verdict.kind != Kind::read &&
+      !verdict.only_marks_transaction) {
+    throw Error(FOREBAY_DATABASE_ERROR,
+                "the pool is `read_only`, and this driver cannot enforce that, so only a single "
+                "SELECT may run",
+                "25006");
+  }
+}
+
+void Session::clear_insert_ids() {
+  if (settings_.session_reset != SessionReset::never) {
+    transaction_.touch();
+    vendor_.clear_insert_ids(*link_);
+    insert_ids_.cleared();
+  }
+}
+
+void Session::note_effects(const Verdict &verdict, bool succeeded) {
+  insert_ids_.ran(verdict, succeeded);
+  if (verdict.changes_schema) {
+    changed_schema_ = true;
+    source_->catalogue.invalidate();
+  }
+}
+
+std::unique_ptr<Block> Session::execute(const Request &request) {
+  const bool is_first = !used_;
+  // Until the statement is sent, only our own have run.
+  expect(is_first ? Hazard::harmless : Hazard::lost_work);
+  only_read_ = false;
+  StatementCache::Lease lease = cache_.lease(request.sql, request.parameters);
+  const Verdict &verdict = verdict_of(lease, request.sql);
+  if ((verdict.kind == Kind::commit || verdict.kind == Kind::rollback) &&
+      request.parameters.empty()) {
+    verdict.kind == Kind::commit ? commit() : rollback();
+    return no_rows();
+  }
+  refuse_if_read_only(verdict);
+
+  const Stakes stakes = transaction_.admit(verdict);
+  if (insert_ids_.must_clear_before(verdict, is_first)) {
+    clear_insert_ids();
+    if (stakes == Stakes::none && verdict.kind == Kind::other) {
+      transaction_.rollback(); // it may be one that cannot run in a transaction
+    }
+  }
+
+  if (transaction_.would_commit(verdict)) {
+    expect(Hazard::unknown);
+  } else if (!verdict.plain || !(verdict.only_reads || verdict.undoable)) {
+    expect(Hazard::lost_work);
+  }
+  used_ = true;
+  only_read_ = verdict.only_reads;
+  dirty_ = dirty_ || !(verdict.plain || verdict.only_marks_transaction);
+
+  std::unique_ptr<Block> block;
+  try {
+    block = lease.statement().execute(request.parameters, stakes);
+  } catch (const std::exception &) {
+    transaction_.failed(verdict, current_error());
+    note_effects(verdict, false);
+    throw;
+  }
+  transaction_.succeeded(verdict);
+  note_effects(verdict, true);
+  if (lease.statement().has_more()) {
+    block->more = cursors_.open({std::move(lease), request.timeout});
+  }
+  return block;
+}
+
+std::unique_ptr<Block> Session::fetch(forebay_cursor cursor) {
+  expect(Hazard::lost_work);
+  Statement &statement = cursors_.at(cursor).lease.statement();
+  std::unique_ptr<Block> block;
+  try {
+    block = statement.fetch();
+  } catch (const std::exception &) {
+    cursors_.close(cursor);
+    transaction_.suspect(current_error());
+    throw;
+  }
+  if (statement.has_more()) {
+    block->more = cursor;
+  } else {
+    cursors_.close(cursor);
+  }
+  return block;
+}
+
+void Session::commit() {
+  expect(Hazard::lost_work);
+  transaction_.check_alive();
+  expect(Hazard::unknown);
+  transaction_.commit();
+  // Only now can other sessions see the change.
+  if (std::exchange(changed_schema_, false)) {
+    source_->catalogue.invalidate();
+  }
+}
+
+void Session::rollback() {
+  expect(Hazard::lost_work);
+  transaction_.rollback();
+}
+
+void Session::end_transaction_of_borrow() {
+  expect(Hazard::lost_work);
+  transaction_.end_borrow();
+}
+
+void Session::set_autocommit(bool on) {
+  expect(Hazard::lost_work);
+  transaction_.choose_autocommit(on);
+  if (exposed_) {
+    transaction_.apply_autocommit();
+  }
+}
+
+void Session::expose(bool leaves_no_state) {
+  expect(used_ ? Hazard::lost_work : Hazard::harmless);
+  if (insert_ids_.is_inherited()) {
+    transaction_.check_alive();
+    const bool was_open = transaction_.may_be_open();
+    clear_insert_ids();
+    if (!was_open) {
+      transaction_.rollback();
+    }
+  }
+  transaction_.expose();
+  used_ = exposed_ = true;
+  insert_ids_.ran_unseen();
+  dirty_ = dirty_ || !leaves_no_state;
+  driver_touched_ = driver_touched_ || !leaves_no_state;
+}
+
+} // namespace forebay::odbc

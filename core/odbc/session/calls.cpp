@@ -1,0 +1,215 @@
+#include "odbc/session/calls.h"
+
+#include "pool/text.h"
+
+#include <typeinfo>
+#include <vector>
+
+namespace forebay::odbc {
+namespace {
+
+using pool::Call;
+using Rows = std::unique_ptr<Block>;
+
+// Thrown for a lost connection whose call may run again on another. It is not yet reported.
+struct Repeatable : Error {
+  using Error::Error;
+};
+
+// A request's text and parameters, for a worker that may outlive the caller's.
+struct RequestCopy {
+  explicit RequestCopy(const Request &request)
+      : sql(request.sql), values(request.parameters.begin(), request.parameters.end()) {
+    data.reserve(values.size());
+    for (forebay_value &value : values) {
+      const bool has_data = value.type == FOREBAY_TEXT || value.type == FOREBAY_BYTES ||
+                            value.type == FOREBAY_DECIMAL;
+      if (has_data && value.data != nullptr) {
+        value.data = data.emplace_back(value.data, value.size).data();
+      }
+    }
+  }
+
+  std::string sql;
+  std::vector<forebay_value> values;
+  std::vector<std::string> data;
+};
+
+Session &session_of(Call &call) {
+  pool::Resource &resource = call.resource();
+  if (typeid(resource) != typeid(Session)) {
+    throw Error(FOREBAY_NOT_SUPPORTED, "this pool does not hold ODBC connections");
+  }
+  return static_cast<Session &>(resource);
+}
+
+Error commit_unknown(const Error &cause) {
+  return {FOREBAY_COMMIT_UNKNOWN,
+          text("the work may or may not have been committed, so check before running it again: {}",
+               cause.message),
+          "", cause.native};
+}
+
+// Throws what the database's `error` means to the borrower.
+[[noreturn]] void explain(Call &call, Session &session, Error error) {
+  if (!session.is_lost(error)) {
+    session.vendor().refine(error);
+    throw call.interrupted() ? call.interruption() : error;
+  }
+  const Hazard hazard = *session.hazard();
+  const std::string message = "the connection was lost: " + error.message;
+  if (hazard == Hazard::harmless && !call.interrupted()) {
+    throw Repeatable(FOREBAY_CONNECTION_LOST, message, "", error.native);
+  }
+  const Error cause = call.interrupted()
+                          ? call.interruption()
+                          : Error(FOREBAY_CONNECTION_LOST, message, "", error.native);
+  call.report_lost();
+  throw hazard == Hazard::unknown ? commit_unknown(cause) : cause;
+}
+
+bool goes_aside(const Call &call, const Session &session) {
+  return session.can_hang() && call.has_deadline();
+}
+
+Rows run_aside(Call &call, Session &session, std::function<Rows(Session &)> work) {
+  const auto hazard = session.hazard();
+  const auto rows = std::make_shared<Rows>();
+  hazard->store(Hazard::lost_work);
+  if (!call.run_aside([&session, rows, work = std::move(work)] { *rows = work(session); })) {
+    throw *hazard == Hazard::unknown ? commit_unknown(call.interruption()) : call.interruption();
+  }
+  return std::move(*rows);
+}
+
+// `work` must own what it uses if the call `goes_aside`.
+template <typename Work> Rows attempt(Call &call, Session &session, const Work &work) {
+  try {
+    return goes_aside(call, session) ? run_aside(call, session, work) : work(session);
+  } catch (const Error &error) {
+    if (error.status != FOREBAY_DATABASE_ERROR) {
+      throw;
+    }
+    explain(call, session, error);
+  }
+}
+
+void attempt(Call &call, Session &session, void (Session::*method)()) {
+  attempt(call, session, [method](Session &session) {
+    (session.*method)();
+    return Rows();
+  });
+}
+
+void replace(Call &call) {
+  const bool autocommit = session_of(call).transaction().autocommit();
+  call.replace_resource();
+  session_of(call).transaction().choose_autocommit(autocommit);
+}
+
+Session &live_session(Call &call) {
+  Session *session = &session_of(call);
+  while (session->died_unused()) {
+    replace(call);
+    session = &session_of(call);
+  }
+  return *session;
+}
+
+// Runs `step` on a live session, and once more on another if it was lost with no harm done.
+template <typename Step> auto with_retry(Call &call, const Step &step) {
+  for (bool is_last = false;; is_last = true) {
+    try {
+      return step(live_session(call));
+    } catch (const Repeatable &) {
+      if (is_last) {
+        call.report_lost();
+        throw;
+      }
+    }
+    replace(call);
+  }
+}
+
+void clean_up(Call &call, void (Session::*method)()) {
+  Session &session = session_of(call);
+  if (session.transaction().may_be_open()) {
+    if (session.vendor().traits.remote) {
+      call.arm_for_cleanup();
+    }
+    attempt(call, session, method);
+  }
+}
+
+} // namespace
+
+Rows execute(Call &call, const Request &request) {
+  return with_retry(call, [&](Session &session) {
+    std::shared_ptr<const RequestCopy> copy;
+    Request own = request;
+    if (goes_aside(call, session)) {
+      copy = std::make_shared<const RequestCopy>(request);
+      own = {copy->sql, copy->values, request.timeout};
+    }
+    Rows rows = attempt(call, session, [own, copy](Session &s) { return s.execute(own); });
+    // A server may answer a cancelled read with the rows that it had so far.
+    if (session.only_read() && call.interrupted()) {
+      if (rows->more != 0) {
+        session.cursors().close(rows->more);
+      }
+      throw call.interruption();
+    }
+    return rows;
+  });
+}
+
+Rows fetch(Call &call, forebay_cursor cursor) {
+  Session &session = session_of(call);
+  if (const auto timeout = session.cursors().at(cursor).timeout) {
+    call.arm(*timeout);
+  }
+  return attempt(call, session, [cursor](Session &s) { return s.fetch(cursor); });
+}
+
+void close_cursor(Call &call, forebay_cursor cursor) { session_of(call).cursors().close(cursor); }
+
+void commit(Call &call) {
+  Session &session = session_of(call);
+  try {
+    attempt(call, session, &Session::commit);
+  } catch (const Error &error) {
+    // A server that is told to stop may report an error although it has committed.
+    const bool was_stopped =
+        error.status == FOREBAY_QUERY_TIMEOUT || error.status == FOREBAY_CANCELLED;
+    throw was_stopped ? commit_unknown(error) : error;
+  }
+}
+
+void rollback(Call &call) { clean_up(call, &Session::rollback); }
+
+void roll_back_borrow(Call &call) { clean_up(call, &Session::end_transaction_of_borrow); }
+
+bool autocommit(Call &call) { return session_of(call).transaction().autocommit(); }
+
+void set_autocommit(Call &call, bool on) {
+  if (on && !autocommit(call)) {
+    commit(call);
+  }
+  attempt(call, session_of(call), [on](Session &session) {
+    session.set_autocommit(on);
+    return Rows();
+  });
+}
+
+void *lend_hdbc(Call &call, bool leaves_no_state) {
+  call.expose();
+  return with_retry(call, [&](Session &session) {
+    attempt(call, session, [leaves_no_state](Session &s) {
+      s.expose(leaves_no_state);
+      return Rows();
+    });
+    return session.link().lend_hdbc();
+  });
+}
+
+} // namespace forebay::odbc

@@ -1,0 +1,26 @@
+#pragma once
+
+// What a borrower can ask of an ODBC connection, with deadlines kept, errors classified, and a
+// dead connection replaced where that is safe. These are free functions because a replacement
+// destroys the Session. Each throws FOREBAY_NOT_SUPPORTED if the borrow is of another resource.
+
+#include "odbc/session/session.h"
+#include "pool/call.h"
+
+namespace forebay::odbc {
+
+std::unique_ptr<Block> execute(pool::Call &call, const Request &request);
+// `call` starts with the pool's timeout, and is given the statement's.
+std::unique_ptr<Block> fetch(pool::Call &call, forebay_cursor cursor);
+void close_cursor(pool::Call &call, forebay_cursor cursor);
+
+void commit(pool::Call &call);
+// These two bound themselves by `validation_timeout`.
+void rollback(pool::Call &call);
+void roll_back_borrow(pool::Call &call);
+
+bool autocommit(pool::Call &call);
+void set_autocommit(pool::Call &call, bool on);
+void *lend_hdbc(pool::Call &call, bool leaves_no_state);
+
+} // namespace forebay::odbc

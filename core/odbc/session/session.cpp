@@ -1,0 +1,178 @@
+// A session's life in the pool: set-up, return, reset and close.
+
+#include "odbc/session/session.h"
+
+#include "odbc/session/calls.h"
+#include "pool/text.h"
+
+#include <charconv>
+
+namespace forebay::odbc {
+namespace {
+
+std::optional<int> port_of(const Keywords &keywords) {
+  const std::string written = keywords.find({"PORT"}).value_or("");
+  int port = 0;
+  std::from_chars(written.data(), written.data() + written.size(), port);
+  return port > 0 ? std::optional(port) : std::nullopt;
+}
+
+} // namespace
+
+Session::Session(std::shared_ptr<const Source> source, std::unique_ptr<Link> link)
+    : source_(std::move(source)), vendor_(source_->vendor), settings_(source_->settings),
+      link_(std::move(link)), cache_(*link_, settings_.statement_cache, *this),
+      transaction_(*link_, vendor_), insert_ids_(vendor_.traits.insert_ids) {}
+
+void Session::start(int first_descriptor) {
+  try {
+    transient_ = vendor_.is_transient(*link_);
+    if (vendor_.traits.remote) {
+      prove_socket(first_descriptor);
+    }
+    vendor_.configure(*link_, source_->keywords, settings_);
+    finish_setup();
+  } catch (Error &error) {
+    vendor_.refine(error);
+    if (is_lost(error)) {
+      error.status = FOREBAY_CONNECTION_LOST;
+    }
+    throw;
+  }
+}
+
+void Session::prove_socket(int first_descriptor) {
+  socket_.prove(first_descriptor, port_of(source_->keywords), [&](size_t padding) {
+    try {
+      link_->run(text("SELECT 'x{}'", std::string(padding, 'x')));
+    } catch (const Error &error) {
+      // Only the bytes matter, so a database may well refuse the statement.
+      if (vendor_.is_lost(error)) {
+        throw;
+      }
+    }
+  });
+}
+
+// What follows both a connect and a reset. `read_only` comes last, so that `init_sql` may write.
+void Session::finish_setup() {
+  if (source_->catalogue.is_due()) {
+    source_->catalogue.read(*link_);
+  }
+  run_init_sql();
+  if (settings_.read_only) {
+    vendor_.make_read_only(*link_);
+  }
+  use_autocommit(settings_.autocommit);
+}
+
+void Session::run_init_sql() {
+  size_t number = 0;
+  try {
+    for (const std::string &statement : settings_.init_sql) {
+      ++number;
+      link_->prepare(statement)->execute({}, Stakes::work);
+    }
+    if (number != 0) {
+      // In case it began a transaction, which the first borrower would roll back.
+      link_->commit();
+    }
+  } catch (Error &error) {
+    error.message = text("statement {} of `init_sql` failed: {}", number, error.message);
+    throw;
+  }
+}
+
+void Session::use_autocommit(bool on) {
+  transaction_.choose_autocommit(on);
+  transaction_.apply_autocommit();
+}
+
+pool::Settled Session::settle(pool::Call &call) {
+  cursors_.close_all();
+  if (changed_schema_) {
+    source_->catalogue.invalidate();
+  }
+  if (transaction_.may_be_open()) {
+    roll_back_borrow(call);
+  }
+  transaction_.choose_autocommit(settings_.autocommit);
+  insert_ids_.end_borrow();
+  const bool was_used = used_;
+  used_ = exposed_ = changed_schema_ = false;
+
+  const SessionReset policy = settings_.session_reset;
+  const bool resets =
+      policy == SessionReset::always ? was_used : policy == SessionReset::automatic && dirty_;
+  // A transient database is only rolled back, so there is nothing else to do but guard it again.
+  return resets && (!transient_ || settings_.read_only) ? pool::Settled::needs_reset
+                                                        : pool::Settled::clean;
+}
+
+bool Session::reset() {
+  // The pool also resets a transient session whose borrow was discarded or taken back.
+  cursors_.close_all();
+  transaction_.end_borrow();
+  insert_ids_.end_borrow();
+  used_ = exposed_ = changed_schema_ = dirty_ = false;
+  if (transient_) {
+    if (settings_.read_only) {
+      vendor_.make_read_only(*link_);
+    }
+    use_autocommit(settings_.autocommit);
+    return true;
+  }
+  if (!vendor_.traits.resets) {
+    return false;
+  }
+  use_autocommit(true);
+  if (!vendor_.reset(*link_, source_->keywords, settings_)) {
+    return false;
+  }
+  insert_ids_.cleared();
+  finish_setup();
+  if (std::exchange(driver_touched_, false)) {
+    use_autocommit(true);
+    vendor_.realign_driver(*link_);
+    use_autocommit(settings_.autocommit);
+  }
+  return true;
+}
+
+void Session::validate() { vendor_.ping(*link_, transaction_.link_autocommit()); }
+
+void Session::upkeep() {
+  use_autocommit(true);
+  source_->catalogue.read(*link_);
+  use_autocommit(settings_.autocommit);
+}
+
+void Session::close() {
+  cursors_.close_all();
+  if (changed_schema_) {
+    source_->catalogue.invalidate();
+  }
+  link_->close();
+  // Our descriptor, and any in a forked child, would otherwise keep the connection open.
+  socket_.shut_down();
+}
+
+bool Session::is_lost(const Error &error) const {
+  return vendor_.is_lost(error) || socket_.news() == Socket::News::hung_up;
+}
+
+bool Session::died_unused() {
+  const Socket::News news = used_ ? Socket::News::none : socket_.news();
+  if (news != Socket::News::data) {
+    return news == Socket::News::hung_up;
+  }
+  // It may be the server's farewell, or only a notice.
+  try {
+    validate();
+    return false;
+  } catch (const Error &) {
+    return true;
+  }
+}
+
+} // namespace forebay::odbc

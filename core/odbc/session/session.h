@@ -1,0 +1,111 @@
+#pragma once
+
+#include "odbc/link/statement_cache.h"
+#include "odbc/session/cursors.h"
+#include "odbc/session/insert_ids.h"
+#include "odbc/session/socket.h"
+#include "odbc/session/transaction.h"
+#include "odbc/source.h"
+#include "pool/adapter.h"
+
+#include <atomic>
+#include <memory>
+#include <optional>
+
+namespace forebay::odbc {
+
+struct Request {
+  std::string_view sql;
+  Parameters parameters;
+  std::optional<Duration> timeout; // empty means the pool's
+};
+
+// What it would mean if the running call never got its reply.
+enum class Hazard {
+  harmless,  // nothing has happened that a fresh session would lack, so it may run again
+  lost_work, // the borrow's work is gone
+  unknown    // work may have been committed
+};
+
+// One pooled connection, and all that its borrowers have done to it. Deadlines, lost connections
+// and retries are the business of calls.h, through which borrowers reach it.
+class Session final : public pool::Resource {
+public:
+  Session(std::shared_ptr<const Source> source, std::unique_ptr<Link> link);
+
+  // Proves the socket and applies the settings. If it throws, call `close`.
+  void start(int first_descriptor);
+
+  // The pool's side, in session.cpp.
+  pool::Settled settle(pool::Call &call) override;
+  void validate() override;
+  bool reset() override;
+  void upkeep() override;
+  void close() override;
+  void cancel() override { link_->cancel(); }
+  void sever() noexcept override { socket_.shut_down(); }
+  void forsake() noexcept override { socket_.forsake(); }
+  bool irreplaceable() const override { return transient_; }
+
+  // The borrower's side, in borrow.cpp. Errors are as the link gives them.
+  std::unique_ptr<Block> execute(const Request &request);
+  std::unique_ptr<Block> fetch(forebay_cursor cursor);
+  void commit();
+  void rollback();
+  // Commit before switching it on.
+  void set_autocommit(bool on);
+  // Gets ready to lend the raw handle.
+  void expose(bool leaves_no_state);
+  void end_transaction_of_borrow();
+
+  // True if nothing of the borrow has reached the server, and the server has hung up.
+  bool died_unused();
+  bool is_lost(const Error &error) const;
+  // True if a call could block with no way to end it.
+  bool can_hang() const { return vendor_.traits.remote && !socket_.is_proved(); }
+  // Shared, so that a caller who gave up on a call can still read it.
+  const std::shared_ptr<std::atomic<Hazard>> &hazard() const { return hazard_; }
+  // True if the last statement only read.
+  bool only_read() const { return only_read_; }
+
+  const Vendor &vendor() const { return vendor_; }
+  Link &link() { return *link_; }
+  Cursors &cursors() { return cursors_; }
+  Transaction &transaction() { return transaction_; }
+
+private:
+  void prove_socket(int first_descriptor);
+  void finish_setup();
+  void run_init_sql();
+  void use_autocommit(bool on);
+
+  const Verdict &verdict_of(StatementCache::Lease &lease, std::string_view sql);
+  void refuse_if_read_only(const Verdict &verdict) const;
+  void clear_insert_ids();
+  void note_effects(const Verdict &verdict, bool succeeded);
+  void expect(Hazard hazard) { hazard_->store(hazard, std::memory_order_relaxed); }
+
+  std::shared_ptr<const Source> source_;
+  const Vendor &vendor_;
+  const Settings &settings_;
+  std::unique_ptr<Link> link_;
+  Socket socket_;
+  StatementCache cache_;
+  Cursors cursors_;
+  Transaction transaction_;
+  InsertIdTracker insert_ids_;
+  std::shared_ptr<std::atomic<Hazard>> hazard_ = std::make_shared<std::atomic<Hazard>>();
+  bool transient_ = false;
+
+  // Of this borrow.
+  bool used_ = false;
+  bool exposed_ = false;
+  bool only_read_ = false;
+  bool changed_schema_ = false;
+
+  // Since the last reset.
+  bool dirty_ = false;
+  bool driver_touched_ = false;
+};
+
+} // namespace forebay::odbc

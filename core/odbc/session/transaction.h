@@ -1,0 +1,68 @@
+#pragma once
+
+#include "odbc/session/verdict.h"
+
+#include <optional>
+
+namespace forebay::odbc {
+
+// What is open on a link, so that a rollback is sent only when needed and a commit never lies.
+class Transaction {
+public:
+  // The link is in autocommit mode.
+  Transaction(Link &link, const Vendor &vendor) : link_(link), vendor_(vendor) {}
+
+  bool autocommit() const { return autocommit_; }
+  // The link follows at its next use, so a change that is undone costs nothing. Commit before
+  // switching it on.
+  void choose_autocommit(bool on) { autocommit_ = on; }
+  // Gives the link the chosen mode, unless that could commit a transaction begun in SQL.
+  void apply_autocommit();
+  bool link_autocommit() const { return link_autocommit_; }
+
+  // Throws if an error has ended the transaction.
+  void check_alive();
+  // Before a statement: checks as above, and gives the link its mode.
+  Stakes admit(const Verdict &verdict);
+  // True if the admitted statement may have committed, should its reply never come.
+  bool would_commit(const Verdict &verdict) const;
+  // One of our own statements is about to run inside the borrower's transaction.
+  void touch();
+  void succeeded(const Verdict &verdict);
+  void failed(const Verdict &verdict, const Error &error);
+  // An error that came apart from a statement's own, as in a fetch.
+  void suspect(const Error &error);
+
+  // The borrower has the raw handle, so from now on anything may be open.
+  void expose();
+
+  bool may_be_open() const { return state_ != State::none || unseen_ || fault_; }
+  // Call `check_alive` first.
+  void commit();
+  void rollback();
+  // Rolls back if it `may_be_open`, and forgets the borrow.
+  void end_borrow();
+
+private:
+  enum class State { none, unsure, open };
+
+  void ran(const Verdict &verdict);
+  void ended();
+  void ask_server();
+  bool observe();
+
+  Link &link_;
+  const Vendor &vendor_;
+  bool autocommit_ = true;
+  bool link_autocommit_ = true;
+  State state_ = State::none;
+  bool has_work_ = false;     // it has done more than read
+  bool begun_by_sql_ = false; // in autocommit mode
+  bool unseen_ = false;       // the borrow ran something that may have changed the server's mode
+  bool exposed_ = false;
+  std::optional<Error>
+      fault_;           // may have ended the transaction; judged only if the borrower goes on
+  bool doomed_ = false; // it did
+};
+
+} // namespace forebay::odbc

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "odbc/link/statement_cache.h"
+#include "odbc/source.h"
+#include "odbc/sql/classifier.h"
+
+#include <string>
+
+namespace forebay::odbc {
+
+// What a statement may do to its session. It is kept with the cached statement: the text is read
+// once, and judged again only when the catalogue changes.
+struct Verdict final : StatementCache::Note {
+  Verdict(std::string_view sql, const Vendor &vendor);
+
+  void update(const Catalogue &catalogue) {
+    if (const uint64_t version = catalogue.version(); version != version_) {
+      judge(catalogue.objects().get());
+      version_ = version;
+    }
+  }
+
+  // From the text.
+  sql::Kind kind = sql::Kind::other;
+  bool only_reads = false;
+  bool only_marks_transaction = false; // BEGIN, SAVEPOINT and their like
+  bool may_commit = false;             // by itself, even inside a transaction
+  bool changes_schema = false;
+  bool looks_back = false; // at the statement before, as SHOW WARNINGS does
+  bool reads_insert_id = false;
+  bool may_set_insert_id = false;
+  std::string target; // the table of a write, if it is plain to see
+
+  // From the catalogue too.
+  bool plain = false;
+  bool undoable = false;       // a plain write, to tables that a rollback restores
+  bool has_generator = false;  // it names something that is known to generate ids
+  bool sets_insert_id = false; // surely, if it succeeds: it leaves all of `target`'s ids to it
+
+private:
+  void find_target(std::string_view sql, const sql::Syntax &syntax);
+  void judge(const Objects *objects);
+  bool mentions(std::initializer_list<std::string_view> words) const;
+
+  sql::Classification text_;
+  bool lists_columns_ = false;
+  uint64_t version_ = 0;
+};
+
+} // namespace forebay::odbc

@@ -20,4 +20,7 @@ struct DataSource {
 
 DataSource data_source(std::string_view name);
 
+// True if odbcinst.ini switches on unixODBC's own pooling.
+bool driver_manager_pools();
+
 } // namespace forebay::odbc

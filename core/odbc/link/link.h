@@ -64,12 +64,15 @@ public:
 
   // Reaches no server before the first `execute`.
   virtual std::unique_ptr<Statement> prepare(std::string_view sql) = 0;
-  // Runs one of our own texts as written, unprepared, and gives all the rows of its first result
+  // Runs a text that has no parameters, unprepared, and gives all the rows of its first result
   // that has columns. A failure in any of its statements is thrown. Opens no transaction on SQLite.
   virtual std::unique_ptr<Block> run(std::string_view sql) = 0;
   // Makes every statement prepare afresh, for after `run` has changed what names mean, as USE does
   // on MariaDB. What goes through `prepare` or the lent handle needs no such call.
   virtual void drop_plans() noexcept = 0;
+  // After a full reset. A statement that is not plain may change the time zone, so from then until
+  // this call, each result that holds an instant costs a round trip to ask.
+  virtual void note_reset() noexcept = 0;
 
   // Free if it changes nothing. End the transaction first: drivers hide a commit that fails here.
   virtual void set_autocommit(bool on) = 0;
@@ -98,7 +101,7 @@ public:
   virtual SqliteLink *sqlite() { return nullptr; }
 };
 
-// What only SQLite can tell or do. Its errors are the driver's in form: SQLite's primary result
+// What only SQLite can tell or do. In its errors, SQLite's primary result
 // code is the native code.
 class SqliteLink : public Link {
 public:

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
 namespace forebay::odbc {
 
@@ -61,7 +62,7 @@ public:
 private:
   struct Entry {
     std::string sql;
-    std::string types;
+    std::vector<int32_t> types;
     size_t hash = 0;
     std::unique_ptr<Statement> statement;
     std::unique_ptr<Note> note;

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "odbc/link/driver_manager.h"
+
+#include <atomic>
+
+namespace forebay::odbc {
+
+// Lets another thread cancel the driver call that is running. Neither side takes a lock, because
+// SQLCancel can block for ever. Each side writes its own word and then reads the other's.
+class CancelGate {
+public:
+  void enter(SQLHSTMT statement) {
+    hit_.store(false, std::memory_order_relaxed);
+    running_.store(statement);
+  }
+
+  // False if a cancel overlapped the call. One that came late closes the cursor, perhaps even now,
+  // so the statement handle is not to be used again.
+  bool leave() {
+    running_.store(nullptr);
+    return idle() && !hit_.load();
+  }
+
+  void cancel() noexcept {
+    ++cancelling_;
+    if (SQLHSTMT statement = running_.load()) {
+      hit_.store(true);
+      driver_manager().cancel(statement);
+    }
+    --cancelling_;
+  }
+
+  // While false, no statement handle may be freed.
+  bool idle() const { return cancelling_.load() == 0; }
+
+private:
+  std::atomic<SQLHSTMT> running_{nullptr};
+  std::atomic<int> cancelling_{0};
+  std::atomic<bool> hit_{false};
+};
+
+} // namespace forebay::odbc

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "odbc/link/driver_manager.h"
+#include "odbc/link/link.h"
+
+#include <string>
+
+namespace forebay::odbc {
+
+// A connected SQLHDBC.
+class ConnectionHandle {
+public:
+  ConnectionHandle(const std::string &connection_string, Duration timeout);
+  ConnectionHandle(const ConnectionHandle &) = delete;
+  ConnectionHandle &operator=(const ConnectionHandle &) = delete;
+
+  // Frees its statement handles too.
+  void close() noexcept;
+  // Null once closed.
+  SQLHDBC get() const { return handle_; }
+
+  std::string info_text(SQLUSMALLINT type) const;
+  uint32_t attribute(SQLINTEGER name) const;
+  void set_attribute(SQLINTEGER name, uint32_t value) const;
+  void end_transaction(SQLSMALLINT how) const;
+  SQLHSTMT new_statement() const;
+
+private:
+  void check(SQLRETURN result) const;
+  void disconnect_driver() const noexcept;
+
+  SQLHDBC handle_ = nullptr;
+  bool pooled_by_manager_;
+};
+
+// The part of a link that is the same whatever runs its statements.
+template <typename Interface> class Connected : public Interface {
+public:
+  std::string info_text(uint16_t type) final { return connection_.info_text(type); }
+  uint32_t attribute(int32_t name) final { return connection_.attribute(name); }
+  void set_attribute(int32_t name, uint32_t value) final { connection_.set_attribute(name, value); }
+
+protected:
+  Connected(const std::string &connection_string, Duration timeout)
+      : connection_(connection_string, timeout) {}
+
+  ConnectionHandle connection_;
+};
+
+} // namespace forebay::odbc

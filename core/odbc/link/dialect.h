@@ -1,0 +1,99 @@
+#pragma once
+
+#include "odbc/link/link.h"
+#include "odbc/sql/classifier.h"
+#include "pool/error.h"
+
+#include <algorithm>
+#include <array>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace forebay::odbc {
+
+// How a column is taken from the driver.
+enum class Reading : uint8_t {
+  integer,
+  unsigned_integer,
+  single_float,
+  double_float,
+  boolean,
+  text,
+  uuid,
+  bytes,
+  decimal,
+  date,
+  time,
+  timestamp,
+  instant // comes as a timestamp in the session's zone
+};
+
+enum class Fetching {
+  unbound,  // SQLGetData for each value, which is all that ODBC guarantees
+  bound,    // a row at a time, and SQLGetData for a value that did not fit
+  in_arrays // many rows at a time; SQLSetPos must work
+};
+
+// The SQL type that a marker is cast to. An empty name means no cast.
+struct Cast {
+  std::string_view type;
+  int scale = -1; // if not negative, follows `type` and is followed by ")"
+
+  bool operator==(const Cast &) const = default;
+};
+
+// `words` are in lower case.
+inline bool mentions_any(const sql::Mentions &text, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(words, [&](std::string_view word) {
+    return std::binary_search(text.names.begin(), text.names.end(), word);
+  });
+}
+
+// How one driver's statements and values must be handled. A hook that is null is not needed.
+struct Dialect {
+  const sql::Syntax &(*syntax)() = nullptr;
+  // Why the database cannot take this well-formed value unchanged, or null if it can.
+  const char *(*refusal)(const forebay_value &value) = nullptr;
+  // Statements run on the driver's own sqlite3 handle, and nothing below applies.
+  bool native_sqlite = false;
+
+  // Parameters.
+  bool backslashes_by_default = false; // whether \ escapes in a string, unless a session says not
+  std::string_view marker_advice;      // added to the error for too few parameters
+  // With this, what has no C type is bound as VARCHAR and its marker is cast, so that the server
+  // sees one type however the statement is run.
+  Cast (*cast)(const forebay_value &value) = nullptr;
+  bool numbers_as_text = false;
+  std::string_view cast_opening; // ahead of the type, and holds the marker
+  std::array<std::string_view, 2>
+      uncast_verbs; // statements that take a bare literal where a marker stands
+
+  // Texts.
+  // Rewrites a text that the driver would mishandle.
+  void (*shield)(std::string &sql, bool has_parameters) = nullptr;
+  // True if a plan of this read or write could give another answer than its text.
+  bool (*defies_planning)(std::string_view sql, const sql::Classification &what) = nullptr;
+  // True if this statement may change what the texts of existing plans mean.
+  bool (*spoils_plans)(const sql::Classification &what) = nullptr;
+
+  // Plans.
+  // True if the plan may be to blame, and nothing has been changed.
+  bool (*blames_plan)(const Error &error) = nullptr;
+  bool error_aborts_transaction = false;
+  bool plan_fixes_columns = false; // a plan fails sooner than give other columns
+
+  // Results.
+  Fetching fetching = Fetching::unbound;
+  bool holds_whole_result = false; // so fetching never waits on the server
+  // For a column of floats or timestamps, by SQL_DESC_LOCAL_TYPE_NAME.
+  Reading (*refine)(Reading reading, std::string_view type_name) = nullptr;
+  // The driver gives an infinite timestamp as this text, though as a double it is still infinite.
+  std::string_view infinity_text;
+  // These two come with Reading::instant. `to_utc` converts from the session's zone, or throws.
+  bool (*zone_is_utc)(Link &link) = nullptr;
+  void (*to_utc)(Link &link, std::span<int64_t *const> instants) = nullptr;
+};
+
+} // namespace forebay::odbc

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "odbc/link/cancel_gate.h"
+#include "odbc/link/connection_handle.h"
+#include "odbc/link/row_reader.h"
+#include "odbc/link/statement_handle.h"
+#include "odbc/link/statement_text.h"
+
+#include <list>
+#include <memory>
+#include <optional>
+
+namespace forebay::odbc {
+
+// A link whose statements run through the driver.
+class OdbcLink final : public Connected<Link> {
+public:
+  OdbcLink(const std::string &connection_string, const Dialect &dialect, Duration timeout)
+      : Connected(connection_string, timeout), dialect_(dialect), reader_(dialect) {}
+
+  std::unique_ptr<Statement> prepare(std::string_view sql) override;
+  std::unique_ptr<Block> run(std::string_view sql) override;
+  void drop_plans() noexcept override { ++plan_generation_; }
+  void note_reset() noexcept override;
+  void set_autocommit(bool on) override;
+  void commit() override { end_transaction(SQL_COMMIT); }
+  void rollback() override { end_transaction(SQL_ROLLBACK); }
+  void cancel() noexcept override { gate_.cancel(); }
+  void close() noexcept override { connection_.close(); }
+  void *lend_hdbc() override;
+  void take_back_hdbc() override;
+
+  // The rest is for its statements.
+
+  const Dialect &dialect() const { return dialect_; }
+  RowReader &reader() { return reader_; }
+  bool is_open() const { return connection_.get() != nullptr; }
+  bool autocommit() const { return autocommit_; }
+
+  // Empty, or one handle. It moves between lists, so its address holds and giving it up cannot
+  // fail.
+  using Handle = std::list<StatementHandle>;
+  Handle new_handle();
+  Handle spare_handle();
+  // For a handle that holds no plan.
+  void keep_spare(Handle &handle) noexcept;
+  // Freeing may wait on the server, so it is left to a later statement.
+  void retire(Handle &handle) noexcept { retired_.splice(retired_.end(), handle); }
+
+  // Before each of the user's statements.
+  void admit(const StatementText &text, Stakes stakes);
+  // Plans of another generation may no longer mean what their texts do.
+  uint64_t plan_generation() const { return plan_generation_; }
+  // Within a stretch no lock is released and the link changes no schema, so a plan that has run
+  // once holds its tables as they are.
+  uint64_t stretch() const { return stretch_; }
+
+  // For trying a plan amid work. False if no transaction is open, or it has failed already.
+  bool set_savepoint();
+  void roll_back_to_savepoint();
+  void release_savepoint();
+
+  // True if instants come from the driver right, and need no `place_instants`.
+  bool known_to_be_utc() const { return zone_is_utc_.value_or(false); }
+  void place_instants(const Blocks &blocks);
+
+private:
+  std::unique_ptr<Block> run_in_stretch(std::string_view sql);
+  void end_transaction(SQLSMALLINT how);
+  void distrust_session(bool spoils_plans);
+  void free_retired(Stakes stakes);
+
+  const Dialect &dialect_;
+  CancelGate gate_;
+  RowReader reader_;
+  Handle spare_;
+  std::list<StatementHandle> retired_;
+  uint64_t plan_generation_ = 0;
+  uint64_t stretch_ = 1;
+  std::optional<bool> zone_is_utc_;
+  bool settings_changed_ = false; // each "may have", since the last reset
+  bool meanings_changed_ = false;
+  bool autocommit_ = true;
+  bool lent_ = false;
+};
+
+} // namespace forebay::odbc

@@ -1,0 +1,209 @@
+#include "odbc/link/odbc_statement.h"
+
+#include "odbc/link/input.h"
+
+#include <utility>
+
+namespace forebay::odbc {
+namespace {
+
+// Closes the cursor if an exception passes.
+template <typename Step> auto closing_on_error(Statement &statement, Step step) {
+  try {
+    return step();
+  } catch (...) {
+    statement.close_cursor();
+    throw;
+  }
+}
+
+} // namespace
+
+OdbcStatement::~OdbcStatement() {
+  release_handle();
+  link_.retire(plan_);
+}
+
+std::unique_ptr<Block> OdbcStatement::execute(Parameters parameters, Stakes stakes) {
+  close_cursor();
+  check_parameters(parameters, link_.dialect());
+  const bool text_changed = text_.fit(parameters);
+  link_.admit(text_, stakes);
+  if (std::exchange(generation_, link_.plan_generation()) != link_.plan_generation() ||
+      text_changed)
+    drop_plan();
+  return closing_on_error(*this, [&] {
+    start(parameters, stakes);
+    ran_as_it_is_ = true;
+    return first_block();
+  });
+}
+
+std::unique_ptr<Block> OdbcStatement::run_whole() {
+  text_.fit({});
+  return closing_on_error(*this, [&] {
+    start_direct({});
+    gather();
+    return join_blocks(gathered_);
+  });
+}
+
+void OdbcStatement::start(Parameters parameters, Stakes stakes) {
+  const bool aborts = link_.dialect().error_aborts_transaction;
+  if (std::exchange(stretch_, link_.stretch()) != link_.stretch()) {
+    direct_runs_ = 0;
+    plan_proved_ = false;
+  }
+  if (!text_.plannable || !ran_as_it_is_)
+    return start_direct(parameters);
+  if (aborts && stakes == Stakes::work)
+    return start_amid_work(parameters);
+  start_planned_or_direct(parameters, [&] {
+    if (aborts && !link_.autocommit())
+      link_.rollback();
+  });
+}
+
+void OdbcStatement::start_direct(Parameters parameters) {
+  direct_ = link_.spare_handle();
+  cursor_ = &direct_.front();
+  layout_fixed_ = false;
+  ++direct_runs_;
+  cursor_->bind(parameters);
+  cursor_->execute_direct(text_.sent());
+}
+
+void OdbcStatement::start_planned(Parameters parameters) {
+  const bool fresh = plan_.empty();
+  if (fresh)
+    plan_ = link_.new_handle();
+  cursor_ = &plan_.front();
+  try {
+    if (fresh)
+      cursor_->prepare(text_.sent());
+    cursor_->bind(parameters);
+    cursor_->execute();
+  } catch (const Error &error) {
+    const auto blames_plan = link_.dialect().blames_plan;
+    release_handle();
+    // With no hook, any error may mean a stale plan.
+    if (fresh || blames_plan == nullptr || blames_plan(error))
+      drop_plan();
+    throw;
+  }
+  plan_proved_ = true;
+}
+
+// `undo` makes the connection usable after a plan has failed.
+template <typename Undo>
+void OdbcStatement::start_planned_or_direct(Parameters parameters, Undo undo) {
+  const bool fresh = plan_.empty();
+  try {
+    return start_planned(parameters);
+  } catch (const Error &error) {
+    const auto blames_plan = link_.dialect().blames_plan;
+    if (blames_plan == nullptr || !blames_plan(error))
+      throw;
+  }
+  undo();
+  start_direct(parameters);
+  // It runs direct but not from a new plan, as when a parameter's type cannot be inferred.
+  if (fresh)
+    text_.plannable = false;
+}
+
+// A plan that failed now would take the transaction's work with it.
+void OdbcStatement::start_amid_work(Parameters parameters) {
+  constexpr uint32_t kRunsWorthASavepoint = 8;
+  if (plan_proved_)
+    return start_planned(parameters);
+  if (direct_runs_ < kRunsWorthASavepoint || !link_.set_savepoint())
+    return start_direct(parameters);
+  start_planned_or_direct(parameters, [&] { link_.roll_back_to_savepoint(); });
+  link_.release_savepoint();
+}
+
+void OdbcStatement::drop_plan() noexcept {
+  link_.retire(plan_);
+  direct_runs_ = 0;
+  plan_proved_ = layout_fixed_ = ran_as_it_is_ = false;
+}
+
+std::unique_ptr<Block> OdbcStatement::first_block() {
+  if (cursor_->spoiled() && text_.is_silent_write) {
+    release_handle();
+    return link_.reader().no_rows(-1);
+  }
+  if (text_.is_read) {
+    cursor_->refuse_if_spoiled();
+    if (!layout_fixed_)
+      layout_.refresh(*cursor_, link_.dialect());
+    layout_fixed_ = direct_.empty() && link_.dialect().plan_fixes_columns;
+    if (layout_.shape && (!layout_.has_instants || link_.known_to_be_utc())) {
+      link_.reader().bind(*cursor_, layout_);
+      return next_block();
+    }
+  }
+  gather();
+  return pop_block(gathered_);
+}
+
+std::unique_ptr<Block> OdbcStatement::next_block() {
+  RowReader::Rows rows = link_.reader().read(*cursor_, layout_, -1);
+  if (rows.last)
+    release_handle();
+  return std::move(rows.block);
+}
+
+// Reads the first result that has columns, and passes through the others so that errors surface.
+void OdbcStatement::gather() {
+  RowReader &reader = link_.reader();
+  int64_t affected = -1;
+  cursor_->refuse_if_spoiled();
+  do {
+    if (!gathered_.empty())
+      continue;
+    layout_.refresh(*cursor_, link_.dialect());
+    affected = layout_.shape && !text_.is_write ? -1 : cursor_->affected();
+    if (layout_.shape)
+      reader.bind(*cursor_, layout_);
+    for (bool last = !layout_.shape; !last;) {
+      RowReader::Rows rows = reader.read(*cursor_, layout_, affected);
+      gathered_.push_back(std::move(rows.block));
+      last = rows.last;
+    }
+  } while (!text_.is_read && !(text_.is_write && link_.dialect().holds_whole_result) &&
+           cursor_->next_result());
+  release_handle();
+  if (gathered_.empty())
+    gathered_.push_back(reader.no_rows(affected));
+  else if (layout_.has_instants && !link_.known_to_be_utc())
+    link_.place_instants(gathered_);
+}
+
+std::unique_ptr<Block> OdbcStatement::fetch() {
+  if (!gathered_.empty())
+    return pop_block(gathered_);
+  if (cursor_ == nullptr)
+    return link_.reader().no_rows(-1);
+  return closing_on_error(*this, [&] { return next_block(); });
+}
+
+void OdbcStatement::close_cursor() noexcept {
+  gathered_.clear();
+  release_handle();
+}
+
+void OdbcStatement::release_handle() noexcept {
+  StatementHandle *handle = std::exchange(cursor_, nullptr);
+  if (handle == nullptr)
+    return;
+  if (link_.is_open())
+    handle->close_cursor();
+  if (!direct_.empty())
+    link_.keep_spare(direct_);
+  else if (handle->spoiled())
+    drop_plan();
+}
+
+} // namespace forebay::odbc

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "odbc/link/cancel_gate.h"
+#include "odbc/link/dialect.h"
+#include "odbc/link/driver_manager.h"
+#include "odbc/link/temporal.h"
+
+#include <string_view>
+#include <vector>
+
+namespace forebay::odbc {
+
+// A SQLHSTMT, and what is bound to it. Its link frees it.
+class StatementHandle {
+public:
+  StatementHandle(SQLHSTMT handle, const Dialect &dialect, CancelGate &gate)
+      : odbc(driver_manager()), handle_(handle), dialect_(dialect), gate_(gate) {}
+
+  SQLHSTMT get() const { return handle_; }
+  void check(SQLRETURN result) const {
+    if (!SQL_SUCCEEDED(result))
+      throw diagnose(SQL_HANDLE_STMT, handle_);
+  }
+
+  // Calls the driver only for what differs from last time. Long values are not copied.
+  void bind(Parameters parameters);
+
+  // These can be cancelled.
+  void prepare(std::string_view sql);
+  void execute();
+  void execute_direct(std::string_view sql);
+  bool next_result();
+  bool fetch();
+
+  int64_t affected() const;
+  void close_cursor() noexcept;
+
+  // A cancel overlapped a call, so it is fit only to be freed. If that call did not throw, it ran,
+  // but its result is lost.
+  bool spoiled() const { return spoiled_; }
+  void refuse_if_spoiled() const;
+
+  const DriverManager &odbc;
+
+  // The columns that are bound, kept here for RowReader.
+  std::vector<Reading> bound_columns;
+  SQLULEN rows_fetched = 0;
+
+private:
+  struct Binding {
+    SQLSMALLINT c_type = 0;
+    SQLSMALLINT sql_type = 0;
+    SQLULEN size = 0;
+    SQLSMALLINT scale = 0;
+    const void *data = nullptr;
+
+    bool operator==(const Binding &) const = default;
+  };
+  struct Slot {
+    Binding binding;
+    SQLLEN length = 0;
+    alignas(int64_t) ShortText buffer{};
+  };
+
+  Binding fill(Slot &slot, const forebay_value &value) const;
+  Binding fill_number(Slot &slot, const forebay_value &value) const;
+  Binding fill_text(Slot &slot, std::string_view text, SQLSMALLINT sql_type, size_t scale) const;
+  // False for SQL_NO_DATA.
+  template <typename Call> bool cancellable(Call call);
+  bool has_data(SQLRETURN result) const;
+
+  SQLHSTMT handle_;
+  const Dialect &dialect_;
+  CancelGate &gate_;
+  std::vector<Slot> slots_;
+  bool spoiled_ = false;
+};
+
+} // namespace forebay::odbc

@@ -51,7 +51,6 @@ class Pool(_native.PoolBase):
     def configure(self, **options: Option) -> None:
         """Changes the given options, all or none. `None` restores a default."""
         _native.configure(self._handle, assignments(options))
-        self._name = _native.name(self._handle)
 
     def refresh(self) -> None:
         """Replaces every connection in the background, while the others serve."""

@@ -30,6 +30,10 @@ void end_borrow(Connection *self, decltype(forebay_release) *end) {
 
 void destroy(Connection *self) {
   PyObject_GC_UnTrack(self);
+  if (self->used && Py_IsInitialized() == 0) {
+    // The process is ending, which rolls back too, and waits for no frozen server.
+    self->handle = 0;
+  }
   end_borrow(self, forebay_release);
   free_object(as_object(self));
 }

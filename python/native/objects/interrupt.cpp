@@ -9,13 +9,15 @@
 #include <chrono>
 #include <csignal>
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
-#include <unistd.h>
 
 // While the main thread is inside a driver, it can run no Python handler. There are two ways round:
 //
 // - Python's default handler is known to raise. The call stays on the main thread, and a hook in
-//   front of the handler wakes an aide thread, which cancels it.
+//   front of the handler wakes an aide thread, which cancels it. signal.signal() removes the hook
+//   and tells nobody, and a system call to look costs more than an SQLite query. So the first call
+//   after a pause looks, and from then on the aide does, once a slice.
 // - Whether a program's own handler raises is known only by running it. So the aide makes the call,
 //   and the main thread is free for the handler. That costs two thread switches, which a kind of
 //   call that was quick last time is spared.
@@ -26,8 +28,6 @@ namespace {
 constexpr int64_t kSliceMs = 20;
 constexpr std::chrono::milliseconds kQuick{1};
 
-enum class Handler : uint8_t { kNone, kDefault, kOwn };
-
 struct Outcome {
   int32_t status = FOREBAY_OK;
   forebay_error *error = nullptr;
@@ -35,24 +35,25 @@ struct Outcome {
 
 // All that a child process must start afresh.
 struct Aide {
-  std::atomic<bool> started;
   sem_t wake;
   // The borrow that the main thread is calling, under the default handler.
   std::atomic<forebay_conn> watched;
   std::atomic<bool> interrupted;
-  // Held across a cancel, so that the main thread can wait it out before its next call.
-  pthread_mutex_t cancelling;
+  std::atomic<bool> alert;  // it wakes by itself, once a slice
+  std::atomic<bool> acting; // on `watched`; the main thread waits that out before it moves on
   // The call to make for the main thread.
   std::atomic<const LibraryCall *> job;
   Outcome outcome;
   sem_t done;
-  bool lent; // main thread only
+  // For the main thread only.
+  bool started;
+  bool lent;
 } aide;
 
 pthread_t main_thread;
 PyObject *get_handler = nullptr;
 PyObject *default_handler = nullptr;
-Handler hooked_handler = Handler::kNone;
+PyObject *signal_number = nullptr;
 struct sigaction hooked_action;
 std::array<Py_hash_t, 509> quick_kinds;
 
@@ -72,59 +73,59 @@ void hook(int number, siginfo_t *info, void *context) {
     hooked_action.sa_handler(number);
   }
   aide.interrupted = true;
-  if (aide.started) {
-    sem_post(&aide.wake);
-  }
+  sem_post(&aide.wake);
   errno = saved_errno;
   inside = false;
 }
 
-// signal.signal() removes the hook and tells nobody, so each call looks. While the hook is there,
-// Python's handler is the one that it was.
-Handler current_handler() {
+void keep_hook() {
   struct sigaction action {};
   sigaction(SIGINT, nullptr, &action);
-  if (action.sa_sigaction == hook) {
-    return hooked_handler;
+  if (action.sa_sigaction != hook && action.sa_handler != SIG_IGN && action.sa_handler != SIG_DFL) {
+    hooked_action = action;
+    action.sa_sigaction = hook;
+    action.sa_flags |= SA_SIGINFO;
+    sigaction(SIGINT, &action, nullptr);
   }
-  if (action.sa_handler == SIG_IGN || action.sa_handler == SIG_DFL) {
-    return Handler::kNone;
-  }
-  const Ref handler(PyObject_CallFunction(get_handler, "i", SIGINT));
-  if (!handler) {
-    PyErr_Clear();
-    return Handler::kNone;
-  }
-  hooked_handler = handler.get() == default_handler ? Handler::kDefault : Handler::kOwn;
-  hooked_action = action;
-  action.sa_sigaction = hook;
-  action.sa_flags |= SA_SIGINFO;
-  sigaction(SIGINT, &action, nullptr);
-  return hooked_handler;
 }
 
-bool cancel_watched() {
-  pthread_mutex_lock(&aide.cancelling);
-  const forebay_conn conn = aide.interrupted ? aide.watched.load() : 0;
-  if (conn != 0) {
-    forebay_conn_cancel(conn, nullptr);
+// False if a slice passed, or a signal came, first.
+bool wait_a_slice(sem_t &semaphore) {
+  timespec until{};
+  clock_gettime(CLOCK_MONOTONIC, &until);
+  constexpr long kSecond = 1'000'000'000;
+  const long nanoseconds = until.tv_nsec + kSliceMs * 1'000'000;
+  until = {until.tv_sec + nanoseconds / kSecond, nanoseconds % kSecond};
+  return sem_clockwait(&semaphore, CLOCK_MONOTONIC, &until) == 0;
+}
+
+// Each side writes its flag and then reads the other's, so one of them sees both.
+void tend_watched(bool slice_passed) {
+  aide.acting = true;
+  if (slice_passed) {
+    aide.alert = false;
   }
-  pthread_mutex_unlock(&aide.cancelling);
-  return conn != 0;
+  if (const forebay_conn conn = aide.watched) {
+    aide.alert = true;
+    if (aide.interrupted) {
+      // Again each slice, since a cancel does nothing to a call that has yet to start.
+      forebay_conn_cancel(conn, nullptr);
+    } else if (slice_passed) {
+      keep_hook();
+    }
+  }
+  aide.acting = false;
 }
 
 void *serve(void * /*unused*/) {
   for (;;) {
-    sem_wait(&aide.wake);
+    const bool woken = aide.alert ? wait_a_slice(aide.wake) : sem_wait(&aide.wake) == 0;
     if (const LibraryCall *job = aide.job.exchange(nullptr)) {
       aide.outcome = {};
       aide.outcome.status = (*job)(&aide.outcome.error);
       sem_post(&aide.done);
     }
-    // Again and again, since a cancel does nothing to a call that has yet to start.
-    while (cancel_watched()) {
-      usleep(kSliceMs * 1000);
-    }
+    tend_watched(!woken);
   }
 }
 
@@ -144,11 +145,12 @@ bool start_aide() {
 void reset_aide() {
   aide.started = false;
   aide.watched = 0;
+  aide.alert = false;
+  aide.acting = false;
   aide.job = nullptr;
   aide.lent = false;
   sem_init(&aide.wake, 0, 0);
   sem_init(&aide.done, 0, 0);
-  pthread_mutex_init(&aide.cancelling, nullptr);
 }
 
 Outcome run_here(const LibraryCall &call) {
@@ -159,34 +161,27 @@ Outcome run_here(const LibraryCall &call) {
 
 Outcome run_watched(forebay_conn conn, const LibraryCall &call) {
   aide.watched = conn;
-  if (aide.interrupted) {
+  if (!aide.alert) {
+    keep_hook();
+    aide.alert = true;
     sem_post(&aide.wake);
   }
   const Outcome outcome = run_here(call);
   aide.watched = 0;
-  if (aide.interrupted) {
-    cancel_watched(); // only to wait for the aide's
-    if (outcome.status != FOREBAY_OK) {
-      PyErr_CheckSignals();
-    }
+  while (aide.acting) {
+    sched_yield();
+  }
+  if (outcome.status != FOREBAY_OK) {
+    PyErr_CheckSignals();
   }
   return outcome;
-}
-
-int32_t wait_for_aide() {
-  timespec until{};
-  clock_gettime(CLOCK_MONOTONIC, &until);
-  constexpr long kSecond = 1'000'000'000;
-  const long nanoseconds = until.tv_nsec + kSliceMs * 1'000'000;
-  until = {until.tv_sec + nanoseconds / kSecond, nanoseconds % kSecond};
-  return sem_clockwait(&aide.done, CLOCK_MONOTONIC, &until) == 0 ? FOREBAY_OK : FOREBAY_WOULD_BLOCK;
 }
 
 Outcome run_aside(forebay_conn conn, const LibraryCall &call) {
   aide.lent = true;
   aide.job = &call;
   sem_post(&aide.wake);
-  while (without_gil(wait_for_aide) != FOREBAY_OK) {
+  while (!without_gil([] { return wait_a_slice(aide.done); })) {
     if (PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0) {
       forebay_conn_cancel(conn, nullptr);
     }
@@ -218,21 +213,21 @@ Outcome run_on_main_thread(forebay_conn conn, Py_hash_t kind, const LibraryCall 
   if (aide.lent || !start_aide()) {
     return run_here(call);
   }
-  const Handler handler = current_handler();
   if (aide.interrupted) {
     aide.interrupted = false;
   }
   if (PyErr_CheckSignals() != 0) {
     return {};
   }
-  switch (handler) {
-  case Handler::kDefault:
-    return run_watched(conn, call);
-  case Handler::kOwn:
-    return run_under_own_handler(conn, kind, call);
-  default:
-    return run_here(call);
+  const Ref handler(PyObject_CallOneArg(get_handler, signal_number));
+  if (!handler) {
+    return {};
   }
+  if (handler.get() == default_handler) {
+    return run_watched(conn, call);
+  }
+  return PyCallable_Check(handler.get()) != 0 ? run_under_own_handler(conn, kind, call)
+                                              : run_here(call);
 }
 
 // Makes `error` the context of the exception that a handler raised.
@@ -258,6 +253,8 @@ bool prepare_interrupts() {
   });
   // Pending calls run on the main thread, whichever thread imports the module.
   Py_AddPendingCall(note_main_thread, nullptr);
+  signal_number = PyLong_FromLong(SIGINT);
+  // The wrapper in `signal` costs as much as a short query.
   get_handler = import_from("_signal", "getsignal");
   default_handler = get_handler == nullptr ? nullptr : import_from("signal", "default_int_handler");
   return default_handler != nullptr;

@@ -71,7 +71,7 @@ def test_a_returned_handle_reaches_no_server(open_pool, server, proxy):
 
 
 def test_a_handle_that_was_taken_back_is_dead(pool, database):
-    pool.configure(abandon_timeout=0.2)
+    pool.configure(abandon_timeout=0.5)
     with pytest.raises(forebay.ProgrammingError), pool.acquire() as conn:
         conn.execute(WRITE)
         cursor = conn.execute("select id from items")

@@ -8,6 +8,7 @@ import pytest
 
 import forebay
 from support import hostile
+from support.waiting import wait_until
 
 from .helpers import SLACK, ask, in_thread, value_of
 
@@ -127,9 +128,10 @@ def test_a_timeout_names_the_holders(pool):
 def test_a_timeout_gives_the_drivers_words(open_pool, server):
     with hostile.refusing() as nobody:
         pool = open_pool(server.connection_string(port=nobody.port))
+        wait_until(lambda: pool.stats().connect_failures)
         for wait in (pool.acquire, pool.wait_ready):
             with pytest.raises(forebay.PoolTimeout, match=r"refused|Can't connect") as caught:
-                wait(timeout=0.5 if wait == pool.acquire else 0.05)
+                wait(timeout=0.05)
             assert server.password not in str(caught.value)
 
 

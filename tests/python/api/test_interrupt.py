@@ -2,6 +2,8 @@
 
 import pytest
 
+from support import hostile
+
 from .helpers import SLACK, SLOW, run_script, wait_for_slow_statement
 
 PRELUDE = f"""
@@ -34,8 +36,8 @@ EPILOGUE = """
 """
 
 
-def interruptions(database, body, sql=None):
-    arguments = database.connection_string(), sql or SLOW[database.name]
+def interruptions(database, body, second=None):
+    arguments = database.connection_string(), second or SLOW[database.name]
     return run_script(PRELUDE + body + EPILOGUE, *arguments).count("interrupted")
 
 
@@ -44,25 +46,24 @@ def test_a_query(database):
     interrupted(slow)
     signal.signal(signal.SIGINT, lambda *_: sys.exit(1))
     interrupted(slow, SystemExit)
-    """
-    assert interruptions(database, body.rstrip(" ")) == 2
+"""
+    assert interruptions(database, body) == 2
     if database.name != "sqlite":
         wait_for_slow_statement(database, running=False)
 
 
-def test_waits(sqlite):
+def test_waits(sqlite, postgresql):
     body = """
     with pool.acquire():
         interrupted(lambda: pool.acquire(timeout=-1))
     other = forebay.Pool(sys.argv[1])
     with other.acquire():
         interrupted(lambda: other.close(timeout=-1))
-    unready = forebay.Pool(sys.argv[1] + "/no/such/folder")
-    import logging
-    logging.disable()
+    unready = forebay.Pool(sys.argv[2])
     interrupted(lambda: unready.wait_ready(timeout=-1))
 """
-    assert interruptions(sqlite, body) == 3
+    with hostile.silent() as nobody:
+        assert interruptions(sqlite, body, postgresql.connection_string(port=nobody.port)) == 3
 
 
 def test_after_the_handler_was_set_again_and_in_a_child(sqlite):
@@ -70,6 +71,7 @@ def test_after_the_handler_was_set_again_and_in_a_child(sqlite):
     import asyncio
     asyncio.run(asyncio.sleep(0))
     interrupted(slow)
+    pool.acquire().execute("select 1")
     signal.signal(signal.SIGINT, signal.default_int_handler)
     interrupted(slow)
     sys.stdout.flush()
@@ -94,17 +96,25 @@ def test_a_handler_that_does_not_raise_cancels_nothing(postgresql, handler):
 def test_a_handler_may_use_the_pool(sqlite):
     body = """
     pool.configure(max_size=2)
-    signal.signal(signal.SIGINT, lambda *_: sys.exit(pool.acquire().execute("select 7").fetchone()))
-    assert interrupted(slow, SystemExit).code in (7, (7,))
+    def handler(*_):
+        sys.exit(pool.acquire().execute("select 7").fetchone()[0])
+    signal.signal(signal.SIGINT, handler)
+    assert interrupted(slow, SystemExit).code == 7
 """
     assert interruptions(sqlite, body) == 1
 
 
-def test_an_interrupted_autocommit_write_says_that_it_may_have_happened(postgresql):
-    postgresql.sql("create table t (n text)")
+def test_an_interrupted_commit_says_that_it_may_have_happened(postgresql):
+    postgresql.sql("""
+        create table t (n integer);
+        create function linger() returns trigger language plpgsql
+            as 'begin perform pg_sleep(60); return null; end';
+        create constraint trigger at_commit after insert on t initially deferred
+            for each row execute function linger()
+    """)
     body = """
-    pool.configure(autocommit=True)
-    pool.acquire().close()
-    assert isinstance(interrupted(slow).__context__, forebay.CommitUnknown)
+    conn = pool.acquire().execute(sys.argv[2]).connection
+    assert isinstance(interrupted(conn.commit).__context__, forebay.CommitUnknown)
+    conn.close()
 """
-    assert interruptions(postgresql, body, "insert into t select pg_sleep(60)") == 1
+    assert interruptions(postgresql, body, "insert into t values (1)") == 1

@@ -144,8 +144,9 @@ def test_a_result_that_python_cannot_hold(request, open_pool, name, expression):
         ask(open_pool(request.getfixturevalue(name)), f"select {expression} as odd")
 
 
-def test_a_failed_fetch_never_looks_like_the_end(local):
-    cursor = local.execute("select 'a' union all select cast(x'ff' as text) union all select 'c'")
+def test_a_failed_fetch_never_looks_like_the_end(open_pool, mariadb):
+    conn = open_pool(mariadb).acquire()
+    cursor = conn.execute("select time '1:00:00' union all select time '25:00:00' order by 1")
     with pytest.raises(forebay.DataError):
         cursor.fetchall()
     with pytest.raises(forebay.ProgrammingError):

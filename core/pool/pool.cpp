@@ -139,7 +139,7 @@ void Pool::wait_ready(Duration timeout) const {
       throw Error(*own.last_failure);
     }
     if (pool.now >= deadline) {
-      throw explain_not_ready(pool, timeout);
+      throw explain_not_ready(pool);
     }
     lock.sleep(pool.changed, deadline);
   }

@@ -96,11 +96,10 @@ Error explain_wait(const State &pool, const Wait &wait) {
                                 describe(wait.deadline - wait.since), cause, holders)};
 }
 
-Error explain_not_ready(const State &pool, Duration waited) {
-  return {FOREBAY_TIMEOUT,
-          text("pool '{}' has {} of its {} connections after {}: {}", pool.settings.name,
-               pool.open(), pool.settings.prewarm, describe(waited),
-               describe_server(pool, *pool.groups.home().identity))};
+Error explain_not_ready(const State &pool) {
+  return {FOREBAY_TIMEOUT, text("pool '{}' is not ready, with {} of its {} connections: {}",
+                                pool.settings.name, pool.open(), pool.settings.prewarm,
+                                describe_server(pool, *pool.groups.home().identity))};
 }
 
 Error explain_full_queue(const State &pool) {

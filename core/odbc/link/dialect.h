@@ -5,7 +5,6 @@
 #include "pool/error.h"
 
 #include <algorithm>
-#include <array>
 #include <initializer_list>
 #include <span>
 #include <string>
@@ -67,14 +66,14 @@ struct Dialect {
   Cast (*cast)(const forebay_value &value) = nullptr;
   bool numbers_as_text = false;
   std::string_view cast_opening; // ahead of the type, and holds the marker
-  std::array<std::string_view, 2>
-      uncast_verbs; // statements that take a bare literal where a marker stands
+  // For a marker with no cast in `? IS NULL`, where the server can infer no type.
+  std::string_view null_test_type;
 
   // Texts.
   // Rewrites a text that the driver would mishandle.
   void (*shield)(std::string &sql, bool has_parameters) = nullptr;
   // True if a plan of this read or write could give another answer than its text.
-  bool (*defies_planning)(std::string_view sql, const sql::Classification &what) = nullptr;
+  bool (*defies_planning)(std::string_view sql) = nullptr;
   // True if this statement may change what the texts of existing plans mean.
   bool (*spoils_plans)(const sql::Classification &what) = nullptr;
 

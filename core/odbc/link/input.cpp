@@ -6,6 +6,7 @@
 #include "pool/error.h"
 #include "pool/text.h"
 
+#include <algorithm>
 #include <clocale>
 #include <cwchar>
 
@@ -51,6 +52,7 @@ void check_parameter(const forebay_value &value, size_t number, const Dialect &d
 } // namespace
 
 bool is_utf8(std::string_view text) {
+  constexpr wchar_t kLastCodePoint = 0x10FFFF;
   unsigned char bits = 0;
   for (const char byte : text)
     bits |= static_cast<unsigned char>(byte);
@@ -63,10 +65,11 @@ bool is_utf8(std::string_view text) {
   bool valid = true;
   // The C library stops at a NUL. It keeps a cut character in `state`, but only given an output.
   for (std::mbstate_t state{}; valid && !text.empty();) {
-    std::array<wchar_t, 1024> decoded;
+    std::array<wchar_t, 256> decoded{};
     const char *next = text.data();
     const std::string_view part = text.substr(0, decoded.size());
-    valid = mbsnrtowcs(decoded.data(), &next, part.size(), decoded.size(), &state) != size_t(-1);
+    valid = mbsnrtowcs(decoded.data(), &next, part.size(), decoded.size(), &state) != size_t(-1) &&
+            std::ranges::max(decoded) <= kLastCodePoint;
     text.remove_prefix(next == nullptr ? part.find('\0') + 1 : part.size());
     valid = valid && (!text.empty() || std::mbsinit(&state) != 0);
   }

@@ -97,7 +97,6 @@ void OdbcStatement::start_planned(Parameters parameters) {
 // `undo` makes the connection usable after a plan has failed.
 template <typename Undo>
 void OdbcStatement::start_planned_or_direct(Parameters parameters, Undo undo) {
-  const bool fresh = plan_.empty();
   try {
     return start_planned(parameters);
   } catch (const Error &error) {
@@ -107,9 +106,6 @@ void OdbcStatement::start_planned_or_direct(Parameters parameters, Undo undo) {
   }
   undo();
   start_direct(parameters);
-  // It runs direct but not from a new plan, as when a parameter's type cannot be inferred.
-  if (fresh)
-    text_.plannable = false;
 }
 
 // A plan that failed now would take the transaction's work with it.

@@ -27,8 +27,13 @@ public:
   bool keeps_settings = false;
 
 private:
+  struct Marker {
+    size_t offset;
+    bool null_tested = false;
+    Cast cast;
+  };
   struct Markers {
-    std::vector<size_t> offsets;
+    std::vector<Marker> found;
     bool all_found = true;
   };
 
@@ -39,8 +44,7 @@ private:
   const Dialect &dialect_;
   std::string sql_;
   std::string sent_;
-  std::vector<size_t> cast_offsets_;
-  std::vector<Cast> casts_;
+  std::vector<Marker> cast_markers_;
   size_t count_ = 0;
   bool located_ = false;
 };

@@ -51,11 +51,12 @@ def run_shop(database: Path, pooled: bool) -> float:
     connection_string = f"DRIVER=SQLite3;DATABASE={database}"
     with forebay.Pool(connection_string, min_size=0, max_size=THREADS) as pool:
         stock_the_shop(pool)
+        opened_before = pool.stats().opened
         started = time.perf_counter()
         with ThreadPoolExecutor(THREADS) as threads:
             spent = sum(threads.map(lambda _: serve_customer(pool, pooled), range(THREADS)))
         rate = THREADS * REQUESTS_PER_THREAD / (time.perf_counter() - started)
-        opened = pool.stats().opened
+        opened = pool.stats().opened - opened_before
         with pool.acquire() as conn:
             takings = conn.execute("select sum(paid) from orders").fetchall()[0][0]
     if takings != spent:

@@ -32,12 +32,15 @@ def java():
     output = BUILD / f"java-{jdk_version(home)}"
     shutil.rmtree(output / "lib", ignore_errors=True)  # it may hold versions no longer wanted
     pom = SOURCE / "java" / "pom.xml"
-    subprocess.run(
+    maven = subprocess.run(
         ["mvn", "--batch-mode", "--quiet", "--file", pom, f"-Doutput={output}", "compile"],
         env=os.environ | {"JAVA_HOME": str(home)},
-        stdout=sys.stderr,
-        check=True,
+        capture_output=True,
+        text=True,
+        check=False,
     )
+    if maven.returncode != 0:
+        sys.exit(f"The Java peers did not build:\n{maven.stdout}{maven.stderr}")
     libraries = sorted(jar.stem for jar in output.glob("lib/*.jar") if "slf4j" not in jar.name)
     command = [home / "bin" / "java", *JVM_OPTIONS, "-cp", f"{output}/classes:{output}/lib/*"]
     return command, ", ".join([jdk_version(home), *libraries])

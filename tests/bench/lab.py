@@ -13,7 +13,7 @@ from . import builds, machine, measure, workload
 from .program import Program
 
 # What Forebay gives each driver where it bears on speed. The bare driver gets the same.
-DRIVER_KEYWORDS = {"postgresql": ";Protocol=7.4-0", "mariadb": "", "sqlite": ""}
+DRIVER_KEYWORDS = {"postgresql": ";Protocol=7.4-0", "mariadb": ";CHARSET=utf8mb4", "sqlite": ""}
 
 
 class Lab(contextlib.ExitStack):
@@ -68,8 +68,8 @@ class Lab(contextlib.ExitStack):
 
     def time_on_one_core(self, loops, long_operations=False):
         """The median seconds of an operation, for each of the named single-threaded loops."""
-        rounds, seconds = self.choose(full=(11, 0.06), quick=(3, 0.02))
+        rounds, seconds = self.choose(full=(25, 0.025), quick=(7, 0.01))
         if long_operations:
             rounds = self.choose(full=5, quick=1)
         with machine.one_core():
-            return measure.seconds_each(loops, rounds, seconds, warm_up=seconds)
+            return measure.seconds_each(loops, rounds, seconds, warm_up=4 * seconds)

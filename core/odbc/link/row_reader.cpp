@@ -52,6 +52,14 @@ size_t row_size(const Layout &layout) {
   return size;
 }
 
+// MariaDB's driver writes no length for a BIT, so an earlier row's NULL would stand.
+void clear_lengths(char *row, const Layout &layout) {
+  for (const Reading reading : layout.readings) {
+    std::memset(row, 0, sizeof(SQLLEN));
+    row += cell_of(reading).size();
+  }
+}
+
 template <typename Number> Number load(const char *data) {
   Number number;
   std::memcpy(&number, data, sizeof number);
@@ -116,6 +124,8 @@ RowReader::Rows RowReader::read(StatementHandle &handle, const Layout &layout, i
 bool RowReader::read_bound(StatementHandle &handle, const Layout &layout) {
   const size_t asked = rows_per_fetch(layout);
   while (!builder_.full()) {
+    if (dialect_.fetching == Fetching::bound)
+      clear_lengths(buffer_.get(), layout);
     if (!handle.fetch())
       return true;
     const size_t rows = asked == 1 ? 1 : handle.rows_fetched;

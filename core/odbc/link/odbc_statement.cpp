@@ -159,6 +159,10 @@ void OdbcStatement::gather() {
   do {
     if (!gathered_.empty())
       continue;
+    if (cursor_->matched_nothing()) {
+      affected = 0;
+      continue;
+    }
     layout_.refresh(*cursor_, link_.dialect());
     affected = layout_.shape && !text_.is_write ? -1 : cursor_->affected();
     if (layout_.shape)

@@ -140,14 +140,15 @@ void StatementHandle::prepare(std::string_view sql) {
 }
 
 void StatementHandle::execute() {
-  cancellable([&] { return odbc.execute(handle_); });
+  matched_nothing_ = !cancellable([&] { return odbc.execute(handle_); });
 }
 
 void StatementHandle::execute_direct(std::string_view sql) {
-  cancellable([&] { return odbc.exec_direct(handle_, odbc_text(sql), sql.size()); });
+  matched_nothing_ = !cancellable([&] { return odbc.exec_direct(handle_, odbc_text(sql), sql.size()); });
 }
 
 bool StatementHandle::next_result() {
+  matched_nothing_ = false;
   const bool found = cancellable([&] { return odbc.more_results(handle_); });
   refuse_if_spoiled();
   return found;

@@ -32,6 +32,8 @@ public:
   bool next_result();
   bool fetch();
 
+  // A write matched no row. The driver manager then refuses to describe or fetch its result.
+  bool matched_nothing() const { return matched_nothing_; }
   int64_t affected() const;
   void close_cursor() noexcept;
 
@@ -74,6 +76,7 @@ private:
   CancelGate &gate_;
   std::vector<Slot> slots_;
   bool spoiled_ = false;
+  bool matched_nothing_ = false;
 };
 
 } // namespace forebay::odbc

@@ -66,6 +66,9 @@ public:
 
   std::unique_ptr<pool::Resource> create(const pool::Order &order) override {
     const Shared &source = current();
+    if (primed_.exchange(source.get()) != source.get()) {
+      source->vendor.prime_driver(source->keywords);
+    }
     const int first_descriptor = Socket::next_descriptor();
     auto session = std::make_unique<Session>(source, connect(*source, order));
     try {
@@ -122,6 +125,7 @@ private:
 
   Keywords written_;
   Shared first_;
+  std::atomic<const Source *> primed_{nullptr};
   std::atomic<const Shared *> reported_{nullptr}; // set once; a lock could be held across a fork
 };
 

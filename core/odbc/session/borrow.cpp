@@ -16,6 +16,14 @@ std::unique_ptr<Block> no_rows() {
 
 } // namespace
 
+void Session::expect(Hazard hazard) {
+  if (!can_hang()) {
+    hazard_->store(hazard, std::memory_order_relaxed);
+  } else if (hazard_->exchange(hazard) == Hazard::abandoned) {
+    throw Error(FOREBAY_CANCELLED, "the call was given up");
+  }
+}
+
 const Verdict &Session::verdict_of(StatementCache::Lease &lease, std::string_view sql) {
   if (!lease.note()) {
     lease.note() = std::make_unique<Verdict>(sql, vendor_);

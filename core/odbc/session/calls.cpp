@@ -51,9 +51,8 @@ Error commit_unknown(const Error &cause) {
 }
 
 // Throws what the database's `error` means to the borrower.
-[[noreturn]] void explain(Call &call, Session &session, Error error) {
+[[noreturn]] void explain(Call &call, Session &session, const Error &error) {
   if (!session.is_lost(error)) {
-    session.vendor().refine(error);
     throw call.interrupted() ? call.interruption() : error;
   }
   const Hazard hazard = *session.hazard();
@@ -77,7 +76,9 @@ Rows run_aside(Call &call, Session &session, std::function<Rows(Session &)> work
   const auto rows = std::make_shared<Rows>();
   hazard->store(Hazard::lost_work);
   if (!call.run_aside([&session, rows, work = std::move(work)] { *rows = work(session); })) {
-    throw *hazard == Hazard::unknown ? commit_unknown(call.interruption()) : call.interruption();
+    throw hazard->exchange(Hazard::abandoned) == Hazard::unknown
+        ? commit_unknown(call.interruption())
+        : call.interruption();
   }
   return std::move(*rows);
 }

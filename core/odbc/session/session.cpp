@@ -33,7 +33,6 @@ void Session::start(int first_descriptor) {
     vendor_.configure(*link_, source_->keywords, settings_);
     finish_setup();
   } catch (Error &error) {
-    vendor_.refine(error);
     if (is_lost(error)) {
       error.status = FOREBAY_CONNECTION_LOST;
     }
@@ -60,6 +59,7 @@ void Session::finish_setup() {
     source_->catalogue.read(*link_);
   }
   run_init_sql();
+  link_->note_reset();
   if (settings_.read_only) {
     vendor_.make_read_only(*link_);
   }

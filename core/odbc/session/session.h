@@ -24,7 +24,8 @@ struct Request {
 enum class Hazard {
   harmless,  // nothing has happened that a fresh session would lack, so it may run again
   lost_work, // the borrow's work is gone
-  unknown    // work may have been committed
+  unknown,   // work may have been committed
+  abandoned  // the caller has gone, and reported one of the above; nothing more may be sent
 };
 
 // One pooled connection, and all that its borrowers have done to it. Deadlines, lost connections
@@ -83,7 +84,7 @@ private:
   void refuse_if_read_only(const Verdict &verdict) const;
   void clear_insert_ids();
   void note_effects(const Verdict &verdict, bool succeeded);
-  void expect(Hazard hazard) { hazard_->store(hazard, std::memory_order_relaxed); }
+  void expect(Hazard hazard);
 
   std::shared_ptr<const Source> source_;
   const Vendor &vendor_;

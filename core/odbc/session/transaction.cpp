@@ -64,7 +64,7 @@ Stakes Transaction::admit(const Verdict &verdict) {
 }
 
 bool Transaction::would_commit(const Verdict &verdict) const {
-  if (verdict.may_commit && (verdict.kind != Kind::begin || has_work_)) {
+  if (verdict.indelible || (verdict.may_commit && (verdict.kind != Kind::begin || has_work_))) {
     return true;
   }
   const bool commits_alone = (link_autocommit_ && state_ != State::open) || exposed_;
@@ -82,10 +82,10 @@ void Transaction::ran(const Verdict &verdict) {
   if (observe()) {
     return;
   }
-  unseen_ = unseen_ || verdict.kind == Kind::other;
+  unseen_ = unseen_ || verdict.may_steer;
   if (!link_autocommit_) {
     state_ = State::open;
-  } else if (verdict.kind == Kind::other || (verdict.may_commit && state_ == State::open)) {
+  } else if (verdict.may_steer || (verdict.may_commit && state_ == State::open)) {
     state_ = State::unsure;
   }
 }
@@ -104,7 +104,7 @@ void Transaction::succeeded(const Verdict &verdict) {
 void Transaction::failed(const Verdict &verdict, const Error &error) {
   const bool was_outside = link_autocommit_ && state_ == State::none && !exposed_;
   // Where errors abort, the server is asked later, and so "BEGIN; <error>" is found out too.
-  const bool may_have_begun = vendor_.traits.errors_abort && verdict.kind == Kind::other;
+  const bool may_have_begun = vendor_.traits.errors_abort && verdict.may_steer;
   if (vendor_.sees_transaction(link_).has_value()) {
     suspect(error);
     ran(verdict);

@@ -40,6 +40,8 @@ Verdict::Verdict(std::string_view sql, const Vendor &vendor)
   may_commit = vendor.traits.ddl_commits
                    ? is_free_form || kind == Kind::begin
                    : kind == Kind::other && mentions({"commit", "end", "prepare"});
+  may_steer = kind == Kind::other && (may_commit || text_.may_change_schema ||
+                                      mentions({"begin", "start", "rollback", "abort"}));
   // A call that hides DDL is left to the periodic read: calls are common, and DDL in them is not.
   changes_schema = is_free_form && mentions({"create", "alter", "rename", "import"}) &&
                    !(kind == Kind::ddl && mentions({"temp", "temporary"}) && mentions({"table"}) &&
@@ -80,7 +82,7 @@ void Verdict::find_target(std::string_view sql, const sql::Syntax &syntax) {
 }
 
 void Verdict::judge(const Objects *objects) {
-  plain = undoable = has_generator = sets_insert_id = false;
+  plain = undoable = indelible = has_generator = sets_insert_id = false;
   if (objects == nullptr) {
     return;
   }
@@ -89,8 +91,8 @@ void Verdict::judge(const Objects *objects) {
       Objects::risky_to_read | (kind == Kind::read ? 0U : Objects::risky_to_write);
   plain = text_.plain && (marks & risks) == 0 &&
           (objects->marks_of(text_.functions) & Objects::user_function) == 0;
-  undoable = plain && (objects->marks_of(target) & Objects::transactional) != 0 &&
-             (marks & Objects::untransactional) == 0;
+  indelible = kind == Kind::write && (marks & Objects::untransactional) != 0;
+  undoable = plain && !indelible && (objects->marks_of(target) & Objects::transactional) != 0;
 
   const bool calls_generator = mentions({"nextval", "setval", "last_insert_id"});
   has_generator = (marks & Objects::numbered) != 0 || calls_generator;

@@ -25,6 +25,7 @@ struct Verdict final : StatementCache::Note {
   bool only_reads = false;
   bool only_marks_transaction = false; // BEGIN, SAVEPOINT and their like
   bool may_commit = false;             // by itself, even inside a transaction
+  bool may_steer = false; // unseen, it may begin or end a transaction, or change autocommit
   bool changes_schema = false;
   bool looks_back = false; // at the statement before, as SHOW WARNINGS does
   bool reads_insert_id = false;
@@ -34,6 +35,7 @@ struct Verdict final : StatementCache::Note {
   // From the catalogue too.
   bool plain = false;
   bool undoable = false;       // a plain write, to tables that a rollback restores
+  bool indelible = false;      // a write that names a table which a rollback may not restore
   bool has_generator = false;  // it names something that is known to generate ids
   bool sets_insert_id = false; // surely, if it succeeds: it leaves all of `target`'s ids to it
 

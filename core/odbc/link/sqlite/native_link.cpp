@@ -29,19 +29,50 @@ const Native &caught_by(const Capture &capture, ConnectionHandle &connection) {
               "DRIVER=SQLite3 from the package libsqliteodbc");
 }
 
-const char *sqlstate_of(int code) {
+// SQLITE_ERROR covers all that has no code of its own.
+const char *sqlstate_by_words(std::string_view message) {
+  const auto says = [&](std::string_view one, std::string_view other) {
+    return message.find(one) != message.npos || message.find(other) != message.npos;
+  };
+  if (says("no such table", "no such view")) {
+    return "42S02";
+  }
+  if (says("no such column", "has no column named")) {
+    return "42S22";
+  }
+  if (says("integer overflow", "malformed JSON")) {
+    return "22000";
+  }
+  return says("within a transaction", "no transaction is active") ? "25000" : "42000";
+}
+
+const char *sqlstate_of(int code, std::string_view message) {
   switch (code) {
   case SQLITE_ERROR:
-    return "42000";
+    return sqlstate_by_words(message);
   case SQLITE_CONSTRAINT:
     return "23000";
-  case SQLITE_TOOBIG:
   case SQLITE_MISMATCH:
-    return "22000";
+    return "22018";
+  case SQLITE_TOOBIG:
+    return "22001";
   case SQLITE_READONLY:
     return "25006";
+  case SQLITE_PERM:
+  case SQLITE_AUTH:
+    return "42501";
+  case SQLITE_BUSY:
+  case SQLITE_LOCKED:
+    return "HYT00";
   case SQLITE_INTERRUPT:
     return "HY008";
+  case SQLITE_NOMEM:
+    return "HY001";
+  case SQLITE_FULL:
+    return "53100";
+  case SQLITE_IOERR:
+  case SQLITE_CANTOPEN:
+    return "58030";
   default:
     return "HY000";
   }
@@ -87,9 +118,10 @@ void NativeLink::Finalizer::operator()(sqlite3_stmt *statement) const noexcept {
 void NativeLink::fail() const {
   const int code = native_.api->errcode(native_.db);
   if (code == SQLITE_BUSY && interrupter_.cancelled())
-    throw Error(FOREBAY_DATABASE_ERROR, "interrupted while waiting for a lock",
-                sqlstate_of(SQLITE_INTERRUPT), SQLITE_INTERRUPT);
-  throw Error(FOREBAY_DATABASE_ERROR, native_.api->errmsg(native_.db), sqlstate_of(code), code);
+    throw Error(FOREBAY_DATABASE_ERROR, "interrupted while waiting for a lock", "HY008",
+                SQLITE_INTERRUPT);
+  const char *message = native_.api->errmsg(native_.db);
+  throw Error(FOREBAY_DATABASE_ERROR, message, sqlstate_of(code, message), code);
 }
 
 void NativeLink::execute(const char *sql) {

@@ -64,7 +64,8 @@ Stakes Transaction::admit(const Verdict &verdict) {
 }
 
 bool Transaction::would_commit(const Verdict &verdict) const {
-  if (verdict.indelible || (verdict.may_commit && (verdict.kind != Kind::begin || has_work_))) {
+  if (verdict.indelible ||
+      (verdict.may_commit && (verdict.kind != Kind::begin || (has_work_ && may_be_open())))) {
     return true;
   }
   const bool commits_alone = (link_autocommit_ && state_ != State::open) || exposed_;

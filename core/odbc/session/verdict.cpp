@@ -29,6 +29,13 @@ bool asks_in_hindsight(std::string_view text, const Vendor::Traits &traits) {
   return false;
 }
 
+bool creates_temporary(std::string_view text, const sql::Syntax &syntax) {
+  sql::Lexer lexer(text, syntax);
+  const bool creates = lexer.next().is("create");
+  const sql::Token second = lexer.next();
+  return creates && (second.is("temp") || second.is("temporary"));
+}
+
 } // namespace
 
 Verdict::Verdict(std::string_view sql, const Vendor &vendor)
@@ -44,8 +51,7 @@ Verdict::Verdict(std::string_view sql, const Vendor &vendor)
                                       mentions({"begin", "start", "rollback", "abort"}));
   // A call that hides DDL is left to the periodic read: calls are common, and DDL in them is not.
   changes_schema = is_free_form && mentions({"create", "alter", "rename", "import"}) &&
-                   !(kind == Kind::ddl && mentions({"temp", "temporary"}) && mentions({"table"}) &&
-                     !mentions({"alter", "rename"}));
+                   !(kind == Kind::ddl && creates_temporary(sql, vendor.traits.syntax));
   looks_back = !vendor.traits.hindsight.empty() && asks_in_hindsight(sql, vendor.traits);
   reads_insert_id = looks_back ? mentions({"last_insert_id"}) : text_.reads_last_insert_id;
   const bool only_updates =

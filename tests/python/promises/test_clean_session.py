@@ -175,6 +175,13 @@ def test_ddl_makes_a_cached_statement_risky_at_once(server, open_pool):
         assert borrow(pool, HIDDEN_STATE[server.name]) == 0
 
 
+def test_a_new_table_is_judged_whatever_its_columns_are_called(postgresql, open_pool):
+    pool = open_pool(postgresql)
+    borrow(pool, "create table t (n int, temp bool default pg_try_advisory_lock(1))")
+    borrow(pool, "insert into t (n) values (1)")
+    assert borrow(pool, MY_LOCKS) == 0
+
+
 def test_ddl_from_elsewhere_is_seen_after_reap_interval(postgresql, open_pool):
     pool = open_pool(postgresql, reap_interval=0.1)
     postgresql.sql(LOCK_VIEW)

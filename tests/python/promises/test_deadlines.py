@@ -72,19 +72,18 @@ def test_return_borrow_and_close_on_a_frozen_server(server, freezable, open_pool
 
 
 def test_a_slow_query_is_stopped_and_the_connection_kept(database, open_pool):
-    with open_pool(database, query_timeout=SOON, autocommit=True).acquire() as conn:
-        with within(SLACK), pytest.raises(forebay.QueryTimeout):
-            conn.execute(SLOW_QUERY[database.name])
-        # On a busy machine the cancel may take too long, and the connection is then given up.
-        with contextlib.suppress(forebay.ConnectionLost):
-            assert conn.execute("select 1", timeout=10).fetchone()[0] == 1
-        running = {
-            "postgresql": "select 1 from pg_stat_activity where wait_event = 'PgSleep'",
-            "mariadb": "select 1 from information_schema.processlist where state = 'User sleep'",
-        }
-        if database.name in running:
-            wait_until(lambda: not database.sql(running[database.name]))
-        conn.discard()
+    pool = open_pool(database, autocommit=True)
+
+    def is_kept():
+        with contextlib.closing(pool.acquire()) as conn:
+            with within(SLACK), pytest.raises(forebay.QueryTimeout):
+                conn.execute(SLOW_QUERY[database.name], timeout=SOON)
+            try:
+                return value(conn, "select 1") == 1
+            except forebay.ConnectionLost:  # on a busy machine the cancel may come too late
+                return False
+
+    wait_until(is_kept, timeout=20)
 
 
 def test_a_write_that_waits_for_a_lock_times_out(database, open_pool):

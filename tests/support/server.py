@@ -86,12 +86,14 @@ class Server:
             start_new_session=True,
         )
         try:
-            self._as_account = {"cwd": self.folder}
+            # Popen's own `user` needs a full fork, which would run the library's fork handlers.
+            self._as_account = []
             if os.geteuid() == 0:
                 entry = pwd.getpwnam(self.account)
                 os.chown(self.folder, entry.pw_uid, entry.pw_gid)
-                self._as_account.update(user=entry.pw_uid, group=entry.pw_gid, extra_groups=[])
-            run(self._install_command(), **self._as_account)
+                ids = [f"--reuid={entry.pw_uid}", f"--regid={entry.pw_gid}", "--clear-groups"]
+                self._as_account = ["setpriv", *ids]
+            run([*self._as_account, *self._install_command()], cwd=self.folder)
             self.start()
             self._provision()
         except BaseException:
@@ -135,12 +137,12 @@ class Server:
             return
         with (self.folder / "log").open("ab") as log:
             self._process = subprocess.Popen(
-                self._server_command(),
+                [*self._as_account, *self._server_command()],
+                cwd=self.folder,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
-                **self._as_account,
             )
         self._janitor.stdin.write(b"%d\n" % self._process.pid)
         wait_until(self._answers, PATIENCE, f"{self.name} to start")

@@ -42,6 +42,7 @@ need_toolchain() {
     libfmt-dev unixodbc-dev libsqlite3-dev libsqliteodbc
   need_python build pybind11 scikit-build-core
   export CMAKE_GENERATOR=Ninja
+  export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
   export CMAKE_C_COMPILER_LAUNCHER=$PWD/tools/cached-compile
   export CMAKE_CXX_COMPILER_LAUNCHER=$CMAKE_C_COMPILER_LAUNCHER
   export SKBUILD_BUILD_DIR=build/wheel

@@ -1,0 +1,1 @@
+"""Many threads under random faults, checked against a ledger: `./dev soak`."""

@@ -1,7 +1,7 @@
 #include "entry.h"
 #include "manager/registry.h"
 #include "pool/call.h"
-#include "pool/slot.h"
+#include "pool/keyed.h"
 #include "request.h"
 
 using namespace forebay;
@@ -14,7 +14,9 @@ namespace {
                                                forebay_conn *conn) {
   uint32_t site = 0;
   if (request != nullptr) {
-    if (request->struct_size != sizeof *request || request->timeout_ms < FOREBAY_POOL_DEFAULT) {
+    if (request->struct_size != sizeof *request || request->timeout_ms < FOREBAY_POOL_DEFAULT ||
+        request->user != nullptr || request->password != nullptr || request->principal != nullptr ||
+        request->label_count != 0 || request->info_destructor != nullptr) {
       return false;
     }
     site = static_cast<uint32_t>(request->site);
@@ -22,15 +24,37 @@ namespace {
   return conn != nullptr && (*conn = pool::borrow_hinted(pool, site)) != 0;
 }
 
+forebay_conn borrow(forebay_pool pool, const pool::Request &request, bool may_wait) {
+  const pool::KeyedHint hint(pool, request);
+  forebay_conn borrowed = hint.borrow(request.site);
+  if (borrowed == 0) {
+    const pool::Pool found = manager::find_pool(pool);
+    borrowed = may_wait ? found.acquire(request) : found.try_acquire(request);
+    hint.remember(borrowed);
+  }
+  return borrowed;
+}
+
 // The slow paths stay out of line, so that the fast ones need no stack frame.
 [[gnu::noinline]] int32_t borrow_slow(forebay_pool pool, const forebay_request *request,
                                       forebay_conn *conn, forebay_error **error, bool may_wait) {
   return guarded(error, [&]() -> int32_t {
-    forebay_conn &borrowed = output(conn, "conn");
-    const pool::Pool found = manager::find_pool(pool);
-    const pool::Request wanted = request_of(request);
-    borrowed = may_wait ? found.acquire(wanted) : found.try_acquire(wanted);
-    return borrowed != 0 ? FOREBAY_OK : FOREBAY_WOULD_BLOCK;
+    if (conn != nullptr) {
+      *conn = 0;
+    }
+    const Borrowing borrowing(pool, request);
+    required(conn, "conn");
+    const auto completion = borrowing.completion();
+    const forebay_conn borrowed =
+        completion && !may_wait ? 0 : borrow(pool, borrowing.request(), may_wait);
+    if (borrowed == 0) {
+      return FOREBAY_WOULD_BLOCK;
+    }
+    if (completion) {
+      completion->complete(borrowed);
+    }
+    *conn = borrowed;
+    return FOREBAY_OK;
   });
 }
 

@@ -41,6 +41,16 @@ void check_struct_size(size_t size, size_t least, const char *name) {
   }
 }
 
+void throw_failure(const char *name, int32_t status, forebay_error *error) {
+  const std::unique_ptr<forebay_error> owned(error);
+  // FOREBAY_WOULD_BLOCK would tell the borrower that nothing is wrong.
+  const int32_t reported = status == FOREBAY_WOULD_BLOCK ? FOREBAY_INTERNAL_ERROR : status;
+  if (error == nullptr) {
+    throw Error(reported, text("{} failed with status {}", name, status));
+  }
+  throw Error(reported, error->error.message, error->error.sqlstate, error->error.native);
+}
+
 std::shared_ptr<void> own(void *context, forebay_destructor destructor) {
   return {context, [destructor](void *held) {
             if (destructor != nullptr) {

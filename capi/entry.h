@@ -74,6 +74,17 @@ template <typename T> void write_struct(T *theirs, const T &ours, const char *na
   init_struct(theirs, ours, theirs->struct_size);
 }
 
+// Throws what a user's callback failed with, and frees its `error`.
+[[noreturn]] void throw_failure(const char *name, int32_t status, forebay_error *error);
+
+template <typename Callback> void call_back(const char *name, Callback callback) {
+  forebay_error *error = nullptr;
+  if (const int32_t status = callback(&error); status != FOREBAY_OK) {
+    throw_failure(name, status, error);
+  }
+  forebay_error_free(error);
+}
+
 // A callback's context, destroyed with its last copy.
 std::shared_ptr<void> own(void *context, forebay_destructor destructor);
 

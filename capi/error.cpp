@@ -17,3 +17,8 @@ int32_t forebay_error_native(const forebay_error *error) {
 }
 
 void forebay_error_free(forebay_error *error) { delete error; }
+
+int32_t forebay_fail(forebay_error **error, int32_t status, const char *message) {
+  return forebay::capi::guarded(
+      error, [&] { throw forebay::Error(status, message == nullptr ? "" : message); });
+}

@@ -7,7 +7,7 @@ using namespace forebay::capi;
 
 namespace {
 
-constexpr size_t kMostOptions = 10'000;
+constexpr size_t kMostOptions = 250'000;
 
 forebay_pool_config default_config() {
   const pool::Settings defaults = manager::Options().pool();

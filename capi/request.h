@@ -1,12 +1,36 @@
 #pragma once
 
+#include "manager/borrowing.h"
 #include "pool/pool.h"
 
 #include <forebay.h>
 
+#include <array>
+
 namespace forebay::capi {
 
-// `request` may be NULL.
-pool::Request request_of(const forebay_request *request);
+// A caller's request, checked, with its principal mapped. `request` may be NULL. Make it first,
+// since it takes charge of the request's `info`.
+class Borrowing {
+public:
+  Borrowing(forebay_pool pool, const forebay_request *request);
+  Borrowing(const Borrowing &) = delete;
+  Borrowing &operator=(const Borrowing &) = delete;
+  ~Borrowing() = default;
+
+  const pool::Request &request() const { return request_; }
+  // Null unless the borrow must go through its `complete`.
+  std::shared_ptr<const manager::BorrowPolicy> completion() const;
+
+private:
+  void read_login(const forebay_request &given);
+  void read_labels(const forebay_request &given);
+
+  pool::Request request_;
+  std::shared_ptr<const manager::BorrowPolicy> policy_;
+  pool::Login mapped_;
+  std::array<pool::LabelView, 4> few_labels_;
+  std::vector<pool::LabelView> many_labels_;
+};
 
 } // namespace forebay::capi

@@ -14,6 +14,7 @@ namespace {
 struct Pending {
   pool::Pool pool;
   std::shared_ptr<pool::Wait> wait;
+  std::shared_ptr<const manager::BorrowPolicy> completion;
 };
 
 // The waits that have not been ended, by handle.
@@ -79,10 +80,14 @@ int32_t forebay_wait_start(forebay_pool pool, const forebay_request *request,
         }
       };
     }
+    if (wait != nullptr) {
+      *wait = 0;
+    }
+    const Borrowing borrowing(pool, request);
     forebay_wait &started = output(wait, "wait");
     const pool::Pool found = manager::find_pool(pool);
-    auto queued = found.start_wait(request_of(request), std::move(on_done));
-    started = Waits::instance().add({found, std::move(queued)});
+    auto queued = found.start_wait(borrowing.request(), std::move(on_done));
+    started = Waits::instance().add({found, std::move(queued), borrowing.completion()});
   });
 }
 
@@ -92,8 +97,13 @@ int32_t forebay_wait_finish(forebay_wait wait, int64_t patience_ms, forebay_conn
     forebay_conn &borrowed = output(conn, "conn");
     const Duration patience = timeout_of(patience_ms).value_or(kForever);
     const Pending pending = Waits::instance().find(wait);
-    const int32_t status =
-        guarded(error, [&] { borrowed = pending.pool.finish_wait(*pending.wait, patience); });
+    const int32_t status = guarded(error, [&] {
+      const forebay_conn given = pending.pool.finish_wait(*pending.wait, patience);
+      if (given != 0 && pending.completion) {
+        pending.completion->complete(given);
+      }
+      borrowed = given;
+    });
     if (status == FOREBAY_OK && borrowed == 0) {
       return FOREBAY_WOULD_BLOCK;
     }

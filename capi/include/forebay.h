@@ -64,7 +64,9 @@ enum {
   FOREBAY_DATA_ERROR = 15,     /* a value cannot cross unchanged */
   FOREBAY_NOT_SUPPORTED = 16,
   FOREBAY_LIMIT_EXCEEDED = 17, /* past a limit in docs/limits.md, or out of memory */
-  FOREBAY_INTERNAL_ERROR = 18
+  FOREBAY_INTERNAL_ERROR = 18,
+  FOREBAY_NOT_FOUND = 19,       /* no open pool has that name */
+  FOREBAY_TRANSACTION_OPEN = 20 /* the call needs there to be none */
 };
 
 typedef struct forebay_error forebay_error;
@@ -75,6 +77,9 @@ const char *forebay_error_message(const forebay_error *error);
 const char *forebay_error_sqlstate(const forebay_error *error); /* five characters */
 int32_t forebay_error_native(const forebay_error *error);       /* the driver's own code, or 0 */
 void forebay_error_free(forebay_error *error);
+
+/* For a callback that fails: `return forebay_fail(error, FOREBAY_CONNECT_FAILED, "why");` */
+int32_t forebay_fail(forebay_error **error, int32_t status, const char *message);
 
 /* ---- Events ---------------------------------------------------------------------------------- */
 
@@ -92,7 +97,8 @@ void forebay_set_log_callback(forebay_log_callback callback, void *context,
 /* ---- Options --------------------------------------------------------------------------------- */
 
 /* An option by name, written as in a file: "true", "16", "500ms". A duration with no unit is in
- * seconds. A NULL value means the default. Give `init_sql` once for each statement. */
+ * seconds. A NULL value means the default. Give `init_sql` once for each statement. A table is
+ * given entry by entry: "label_weights.role", "principals.ann.user", "principals.ann.password". */
 typedef struct forebay_option {
   const char *name;
   const char *value;
@@ -130,7 +136,8 @@ typedef struct forebay_pool_config {
 void forebay_pool_config_init(forebay_pool_config *config, size_t struct_size);
 
 /* Checks the options and the driver's name, and returns; connections open in the background, so a
- * database that is down is no error here. The pool lasts until forebay_pool_close. */
+ * database that is down is no error here. The pool lasts until forebay_pool_close, and no other
+ * can have its name until then. */
 int32_t forebay_pool_open(const forebay_pool_config *config, forebay_pool *pool,
                           forebay_error **error);
 
@@ -202,13 +209,31 @@ int32_t forebay_pool_stats(forebay_pool pool, forebay_stats *stats, forebay_erro
 
 /* ---- Borrowing ------------------------------------------------------------------------------- */
 
+typedef struct forebay_label {
+  const char *name;
+  const char *value;
+} forebay_label;
+
 typedef struct forebay_request {
   size_t struct_size;
   int64_t timeout_ms;
   uint64_t site; /* from forebay_site_register, or 0 */
+  /* Who borrows: a user, with that user's password if there is one; or a principal, which the pool
+   * maps to a login; or neither, for the pool's own login. */
+  const char *user;
+  const char *password;
+  const char *principal;
+  /* The state wanted, in any order. The borrow has these labels; or, with `closest_match`, the best
+   * set that has no other names; or none. */
+  const forebay_label *labels;
+  size_t label_count;
+  /* For an adapter's `create` and `match`, which may outlast the borrow call. The destructor is as
+   * for a callback's context. */
+  void *info;
+  forebay_destructor info_destructor;
 } forebay_request;
 
-/* Fills in the defaults: the pool's timeout, and no site. */
+/* Fills in the defaults: the pool's timeout and login, and nothing else. */
 void forebay_request_init(forebay_request *request, size_t struct_size);
 
 /* Names a place that borrows, such as "orders.c:41", for leak reports and timeout messages. Call it
@@ -270,6 +295,96 @@ enum { FOREBAY_ODBC_LEAVES_NO_STATE = 1 };
  * disconnect it. Forebay cannot see what runs on it, so the return rolls back and then resets in
  * full, unless `flags` promise that no session state is left. The borrow is never taken back. */
 int32_t forebay_conn_odbc(forebay_conn conn, uint32_t flags, void **hdbc, forebay_error **error);
+
+/* ---- Identities and labels ------------------------------------------------------------------- */
+
+typedef struct forebay_login forebay_login;
+
+/* For a principal callback to give its answer. `password` may be NULL. Both are copied. */
+void forebay_login_set(forebay_login *login, const char *user, const char *password);
+
+typedef int32_t (*forebay_principal_callback)(void *context, const char *principal,
+                                              forebay_login *login, forebay_error **error);
+
+/* Has `callback` map principals to logins, on the borrower's thread, at each borrow. If it sets no
+ * login, the `principals` option is asked; a principal that neither maps is refused. If it fails,
+ * so does the borrow. NULL removes it. */
+int32_t forebay_pool_on_principal(forebay_pool pool, forebay_principal_callback callback,
+                                  void *context, forebay_destructor destructor,
+                                  forebay_error **error);
+
+typedef int32_t (*forebay_label_callback)(void *context, forebay_conn conn,
+                                          const forebay_label *unmatched, size_t unmatched_count,
+                                          forebay_error **error);
+
+/* Has `callback` set up the state that a borrow asked for and lacks, on the borrower's thread,
+ * before it is handed out. Forebay then commits, and sets the labels. If it fails, the connection
+ * is closed, and the borrow fails. forebay_try_acquire with labels then always gives
+ * FOREBAY_WOULD_BLOCK. NULL removes it. */
+int32_t forebay_pool_on_labels(forebay_pool pool, forebay_label_callback callback, void *context,
+                               forebay_destructor destructor, forebay_error **error);
+
+/* Adds to the connection's labels; a NULL value removes one. A connection that has labels keeps its
+ * session state when it is returned. Set in a transaction, they take effect at commit. A later
+ * statement that may change the session drops them all, unless this is called again. */
+int32_t forebay_conn_set_labels(forebay_conn conn, const forebay_label *labels, size_t label_count,
+                                forebay_error **error);
+
+/* Sets labels and returns the connection. It is returned whatever else fails: with a transaction
+ * open, that is rolled back, these labels are not set, and this gives FOREBAY_TRANSACTION_OPEN. */
+int32_t forebay_release_labelled(forebay_conn conn, const forebay_label *labels, size_t label_count,
+                                 forebay_error **error);
+
+/* Sorted by name. It is the caller's, to free. */
+typedef struct forebay_label_list {
+  size_t struct_size;
+  size_t count;
+  const forebay_label *labels;
+} forebay_label_list;
+
+/* The labels that the connection has, and those that the request asked for and it lacks. */
+int32_t forebay_conn_labels(forebay_conn conn, forebay_label_list **labels, forebay_error **error);
+int32_t forebay_conn_unmatched_labels(forebay_conn conn, forebay_label_list **labels,
+                                      forebay_error **error);
+void forebay_label_list_free(forebay_label_list *labels);
+
+/* ---- Any resource ---------------------------------------------------------------------------- */
+
+/* Callbacks that let a pool hold anything. Only `create` is required. They run on Forebay's
+ * threads, several at once, but never two on one resource. One that passes its deadline
+ * (`connect_timeout` for create and reauthenticate, else `validation_timeout`) is left to run, and
+ * its resource is destroyed when it ends; the pool goes on without it. A `request` here lasts for
+ * the call, and has the login, labels and `info` of the borrower that it is for; when pre-warming,
+ * none. */
+typedef struct forebay_adapter {
+  size_t struct_size;
+  void *context;
+  forebay_destructor destructor;
+  /* FOREBAY_CONNECT_FAILED is tried again while borrowers wait. Any other failure fails the waiters
+   * of that login at once. */
+  int32_t (*create)(void *context, const forebay_request *request, void **resource,
+                    forebay_error **error);
+  /* A resource that fails either of these is destroyed. `reset` runs after each borrow that asked
+   * for the resource and left it with no labels, and to remove labels; without it, that takes a new
+   * one. */
+  int32_t (*validate)(void *context, void *resource, forebay_error **error);
+  int32_t (*reset)(void *context, void *resource, forebay_error **error);
+  void (*destroy)(void *context, void *resource);
+  /* Nonzero if an idle resource, of the right login and labels, may serve the request. If none may,
+   * one is created for it. */
+  int32_t (*match)(void *context, void *resource, const forebay_request *request);
+  /* Gives a clean resource the request's login, where a full pool would otherwise replace it. */
+  int32_t (*reauthenticate)(void *context, void *resource, const forebay_request *request,
+                            forebay_error **error);
+} forebay_adapter;
+
+/* Opens a pool over `adapter`, which is copied. It takes every option that is not about ODBC. */
+int32_t forebay_pool_open_adapter(const forebay_adapter *adapter, const forebay_option *options,
+                                  size_t option_count, forebay_pool *pool, forebay_error **error);
+
+/* What `create` made, until the borrow ends. The pool cannot see it being used, so `leak_warning`
+ * and `abandon_timeout` count from the last call of this. */
+int32_t forebay_conn_resource(forebay_conn conn, void **resource, forebay_error **error);
 
 /* ---- Values ---------------------------------------------------------------------------------- */
 

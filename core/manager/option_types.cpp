@@ -75,6 +75,24 @@ template <typename Field> OptionType sized_text(Field Values::*field, size_t lea
                       [=](std::string_view written) { return fits(written, least, most); });
 }
 
+// `store_entry` is given the table itself.
+template <typename Table, typename StoreEntry>
+OptionType table_of(std::string range, Table Values::*field, size_t most, StoreEntry store_entry) {
+  return {.name = "table",
+          .range = text("{}; at most {} entries", range, most),
+          .store =
+              [=](Values &values, std::optional<std::string_view> written) {
+                (values.*field).clear();
+                return !written;
+              },
+          .repeats = true,
+          .quotable = false,
+          .store_entry =
+              [=](Values &values, std::string_view key, std::string_view written) {
+                return store_entry(values.*field, key, written) && (values.*field).size() <= most;
+              }};
+}
+
 std::optional<Duration> read_span(std::string_view written, Span span) {
   const std::optional<Duration> value = parse_duration(written);
   if (!value || span == Span::wait) {
@@ -180,6 +198,31 @@ OptionType text_list(std::vector<std::string> Values::*field, size_t most_items,
           .store = store,
           .repeats = true,
           .quotable = false};
+}
+
+OptionType weights(std::map<std::string, double> Values::*field) {
+  return table_of("a table of label names to numbers from 0 to 1e9", field, 1000,
+                  [](auto &table, std::string_view name, std::string_view written) {
+                    const auto weight = number(written, 0.0, 1e9);
+                    table[std::string(name)] = weight.value_or(0);
+                    return weight && fits(name, 1, pool::kLongestLabelName);
+                  });
+}
+
+OptionType logins(Principals Values::*field) {
+  const auto store_entry = [](Principals &table, std::string_view key, std::string_view written) {
+    const size_t dot = key.rfind('.');
+    if (dot == std::string_view::npos || !fits(key.substr(0, dot), 1, kLongestUser)) {
+      return false;
+    }
+    const std::string part = canonical(key.substr(dot + 1));
+    pool::Login &login = table[std::string(key.substr(0, dot))];
+    (part == "user" ? login.user : login.password) = written;
+    return part == "user" ? fits(written, 1, kLongestUser)
+                          : part == "password" && fits(written, 0, kLongestPassword);
+  };
+  return table_of("a table of names, each with a `user` and perhaps a `password`", field, 100'000,
+                  store_entry);
 }
 
 OptionType isolation(odbc::Isolation Values::*field) {

@@ -3,6 +3,7 @@
 // The kinds of value that options have. Each knows its field, and how to read and describe it.
 
 #include "odbc/settings.h"
+#include "pool/adapter.h"
 #include "pool/settings.h"
 
 #include <functional>
@@ -13,8 +14,15 @@
 
 namespace forebay::manager {
 
+inline constexpr size_t kLongestUser = 1024;
+inline constexpr size_t kLongestPassword = 4096;
+
+using Principals = std::map<std::string, pool::Login, std::less<>>;
+
 // Every option's field, in one place.
-struct Values : pool::Settings, odbc::Settings {};
+struct Values : pool::Settings, odbc::Settings {
+  Principals principals;
+};
 
 struct OptionType {
   const char *name;
@@ -23,6 +31,8 @@ struct OptionType {
   std::function<bool(Values &, std::optional<std::string_view>)> store;
   bool repeats = false; // `store` adds to the field
   bool quotable = true; // a refused value may be shown
+  // For a table, whose entries are written `name.key`. False as for `store`.
+  std::function<bool(Values &, std::string_view key, std::string_view written)> store_entry;
 };
 
 // What 0 and `off` mean for a duration.
@@ -42,6 +52,8 @@ OptionType any_text(std::string Values::*field, size_t most_bytes);
 OptionType any_text(std::optional<std::string> Values::*field, size_t least_bytes,
                     size_t most_bytes);
 OptionType text_list(std::vector<std::string> Values::*field, size_t most_items, size_t most_bytes);
+OptionType weights(std::map<std::string, double> Values::*field);
+OptionType logins(Principals Values::*field);
 OptionType isolation(odbc::Isolation Values::*field);
 OptionType session_reset(odbc::SessionReset Values::*field);
 

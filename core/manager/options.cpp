@@ -15,7 +15,10 @@ struct Option {
   OptionType type;
   const char *default_value;
   const char *help;
+  bool odbc_only = false;
 };
+
+constexpr bool kOdbcOnly = true;
 
 constexpr int64_t kMostConnections = 100'000;
 constexpr size_t kLongestName = 128;
@@ -23,25 +26,25 @@ constexpr size_t kLongestPath = 4096;
 // ODBC passes a connection string's length in 16 signed bits. The login and our own keywords are
 // added to it, and escaping may double a value.
 constexpr size_t kLongestConnectionString = 16'384;
-constexpr size_t kLongestUser = 1024;
-constexpr size_t kLongestPassword = 4096;
+
 constexpr size_t kLongestQuote = 64;
 
-// A default that is no value, but the name of the option to follow.
+// Defaults that are no value, but the name of the option to follow.
 constexpr const char *kMinSize = "min_size";
+constexpr const char *kMaxSize = "max_size";
 
 const std::vector<Option> &table() {
   using V = Values;
   static const auto &options = *new std::vector<Option>{
       {"name", label(&V::name, kLongestName), "", "The pool's name in messages and logs."},
       {"connection_string", any_text(&V::connection_string, kLongestConnectionString), "",
-       "The ODBC connection string, with DRIVER or DSN. Required."},
+       "The ODBC connection string, with DRIVER or DSN. Required.", kOdbcOnly},
       {"user", any_text(&V::user, 0, kLongestUser), "",
-       "The login, in place of the connection string's. It needs no escaping."},
+       "The login, in place of the connection string's. It needs no escaping.", kOdbcOnly},
       {"password", any_text(&V::password, 0, kLongestPassword), "",
-       "The password, in place of the connection string's. It needs no escaping."},
+       "The password, in place of the connection string's. It needs no escaping.", kOdbcOnly},
       {"password_file", any_text(&V::password_file, 1, kLongestPath), "",
-       "A file that holds the password. It is read at each connect."},
+       "A file that holds the password. It is read at each connect.", kOdbcOnly},
       {"min_size", integer(&V::min_size, 0, kMostConnections), "1",
        "Connections kept open even when idle."},
       {"max_size", integer(&V::max_size, 1, kMostConnections), "10",
@@ -72,25 +75,36 @@ const std::vector<Option> &table() {
       {"connect_concurrency", integer(&V::connect_concurrency, 1, 1000), "4",
        "The most connections being opened at once."},
       {"query_timeout", duration(&V::query_timeout, Span::optional), "off",
-       "The bound on a statement, a fetch or a commit that sets none of its own."},
+       "The bound on a statement, a fetch or a commit that sets none of its own.", kOdbcOnly},
       {"leak_warning", duration(&V::leak_warning, Span::optional), "60s",
        "A borrow that lies unused this long is reported."},
       {"abandon_timeout", duration(&V::abandon_timeout, Span::optional), "off",
        "A borrow that lies unused this long is rolled back and taken back."},
+      {"max_per_identity", integer(&V::max_per_identity, 1, kMostConnections), kMaxSize,
+       "The most connections of any one login."},
+      {"principals", logins(&V::principals), "",
+       "The login for each name that a borrower may give as its principal; * matches any other."},
+      {"closest_match", boolean(&V::closest_match), "false",
+       "Whether a request for labels that no idle connection has gets the nearest, not a clean "
+       "one."},
+      {"label_weights", weights(&V::label_weights), "",
+       "What each matching label adds to a connection's nearness; 1 for those not named."},
       {"autocommit", boolean(&V::autocommit), "false",
-       "Whether each borrow starts in autocommit mode."},
-      {"read_only", boolean(&V::read_only), "false", "Whether sessions refuse writes."},
-      {"isolation", isolation(&V::isolation), "",
-       "The isolation level. Unset, it is the server's."},
+       "Whether each borrow starts in autocommit mode.", kOdbcOnly},
+      {"read_only", boolean(&V::read_only), "false", "Whether sessions refuse writes.", kOdbcOnly},
+      {"isolation", isolation(&V::isolation), "", "The isolation level. Unset, it is the server's.",
+       kOdbcOnly},
       {"time_zone", any_text(&V::time_zone, 1, kLongestName), "",
-       "The session's time zone. Unset, it is UTC on PostgreSQL and the server's elsewhere."},
+       "The session's time zone. Unset, it is UTC on PostgreSQL and the server's elsewhere.",
+       kOdbcOnly},
       {"init_sql", text_list(&V::init_sql, 1000, size_t{1} << 20), "",
-       "Statements that set a session up, run after each connect and each reset."},
+       "Statements that set a session up, run after each connect and each reset.", kOdbcOnly},
       {"session_reset", session_reset(&V::session_reset), "auto",
        "When a returned session is reset in full; auto is after a borrow that may have left "
-       "state."},
+       "state.",
+       kOdbcOnly},
       {"statement_cache", integer(&V::statement_cache, 0, 10'000), "32",
-       "Prepared statements kept for each connection. 0 keeps none."},
+       "Prepared statements kept for each connection. 0 keeps none.", kOdbcOnly},
   };
   return options;
 }
@@ -142,34 +156,50 @@ const Option &find(std::string_view written) {
 
 void store_default(const Option &option, Values &values) {
   const std::string_view written = option.default_value;
-  option.type.store(values,
-                    written.empty() || written == kMinSize ? std::nullopt : std::optional(written));
+  option.type.store(values, written.empty() || written == kMinSize || written == kMaxSize
+                                ? std::nullopt
+                                : std::optional(written));
 }
 
-void store(const Option &option, std::string_view written, Values &values) {
-  if (!option.type.store(values, written)) {
-    const bool quoted = option.type.quotable && can_quote(written);
-    throw invalid(text("`{}` {}must be {}", option.name,
-                       quoted ? text("cannot be \"{}\": it ", written) : "", option.type.range));
+// `key` is what followed a dot in the option's name.
+void store(const Option &option, std::optional<std::string_view> key, std::string_view written,
+           Values &values) {
+  const OptionType &type = option.type;
+  if (key && !type.store_entry) {
+    throw invalid(text("`{}` is no table: it must be {}", option.name, type.range));
+  }
+  if (!(key ? type.store_entry(values, *key, written) : type.store(values, written))) {
+    const bool quoted = type.quotable && can_quote(written);
+    throw invalid(text("`{}` {}{}must be {}", option.name,
+                       key && can_quote(*key) ? text("has a bad entry `{}`: it ", *key) : "",
+                       quoted ? text("cannot be \"{}\": it ", written) : "", type.range));
   }
 }
 
-void check_within_max_size(const char *name, int64_t value, const Values &values) {
-  if (value > values.max_size) {
-    throw invalid(text("`{0}` ({1}) is above `max_size` ({2}); lower `{0}` or raise `max_size`",
-                       name, value, values.max_size));
+void check_within(const char *name, int64_t value, const char *limit_name, int64_t limit) {
+  if (value > limit) {
+    throw invalid(text("`{0}` ({1}) is above `{2}` ({3}); lower `{0}` or raise `{2}`", name, value,
+                       limit_name, limit));
   }
 }
 
-void check_together(const Values &values) {
-  if (ascii::trim(values.connection_string).empty()) {
+void check_together(const Values &values, bool for_odbc) {
+  if (for_odbc && ascii::trim(values.connection_string).empty()) {
     throw invalid("`connection_string` is required, such as \"DRIVER=SQLite3;DATABASE=app.db\"");
   }
   if (values.password && values.password_file) {
     throw invalid("`password` and `password_file` are both set; unset one of them");
   }
-  check_within_max_size("min_size", values.min_size, values);
-  check_within_max_size("prewarm", values.prewarm, values);
+  for (const auto &[name, value] :
+       {std::pair(kMinSize, values.min_size), {"prewarm", values.prewarm}}) {
+    check_within(name, value, kMaxSize, values.max_size);
+    check_within(name, value, "max_per_identity", values.max_per_identity);
+  }
+  for (const auto &[name, login] : values.principals) {
+    if (login.user.empty()) {
+      throw invalid(text("`principals` has no `user` for {}", can_quote(name) ? name : "one name"));
+    }
+  }
 }
 
 } // namespace
@@ -186,11 +216,12 @@ std::span<const OptionInfo> describe_options() {
   return described;
 }
 
-Options::Options() {
+Options::Options(Kind kind) : kind_(kind) {
   for (const Option &option : table()) {
     store_default(option, values_);
   }
   values_.prewarm = values_.min_size;
+  values_.max_per_identity = values_.max_size;
 }
 
 Options Options::with(std::span<const Assignment> changes) const {
@@ -201,28 +232,40 @@ Options Options::with(std::span<const Assignment> changes) const {
     return std::ranges::find(changed, &option) != changed.end();
   };
   for (const Assignment &change : changes) {
-    const Option &option = find(change.name);
+    const std::string_view name = change.name;
+    const size_t dot = name.find('.');
+    const auto key =
+        dot == std::string_view::npos ? std::nullopt : std::optional(name.substr(dot + 1));
+    const Option &option = find(name.substr(0, dot));
+    if (option.odbc_only && !is_for_odbc()) {
+      throw invalid(text("`{}` is only for pools of ODBC connections", option.name));
+    }
     const bool first = !has_changed(option);
     if (first) {
       changed.push_back(&option);
     }
-    if (!change.value || (first && option.type.repeats)) {
+    if ((!change.value && !key) || (first && option.type.repeats)) {
       store_default(option, values);
     }
     if (change.value) {
-      store(option, *change.value, values);
+      store(option, key, *change.value, values);
     }
-    if (&option == &find("prewarm")) {
+    if (option.default_value == kMinSize) {
       next.prewarm_follows_ = !change.value;
+    } else if (option.default_value == kMaxSize) {
+      next.max_per_identity_follows_ = !change.value;
     }
+  }
+  if (next.max_per_identity_follows_) {
+    values.max_per_identity = values.max_size;
   }
   if (next.prewarm_follows_) {
     values.prewarm = values.min_size;
   } else if (!has_changed(find("prewarm"))) {
     // What a pool was once warmed to must not stop it from being made smaller.
-    values.prewarm = std::min(values.prewarm, values.max_size);
+    values.prewarm = std::min({values.prewarm, values.max_size, values.max_per_identity});
   }
-  check_together(values);
+  check_together(values, is_for_odbc());
   return next;
 }
 

@@ -28,8 +28,10 @@ std::span<const OptionInfo> describe_options();
 // A pool's options, checked one by one and against each other.
 class Options {
 public:
+  enum class Kind { odbc, custom };
+
   // The defaults.
-  Options();
+  explicit Options(Kind kind = Kind::odbc);
 
   // These options with `changes` on top. Throws FOREBAY_INVALID_ARGUMENT, naming the cause and fix.
   Options with(std::span<const Assignment> changes) const;
@@ -37,9 +39,15 @@ public:
   const pool::Settings &pool() const { return values_; }
   const odbc::Settings &odbc() const { return values_; }
 
+  const Principals &principals() const { return values_.principals; }
+  bool is_for_odbc() const { return kind_ == Kind::odbc; }
+
 private:
+  Kind kind_;
   Values values_{};
-  bool prewarm_follows_ = true; // it has no value of its own
+  // These have no value of their own.
+  bool prewarm_follows_ = true;
+  bool max_per_identity_follows_ = true;
 };
 
 } // namespace forebay::manager

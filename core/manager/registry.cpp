@@ -18,11 +18,32 @@ constexpr uint64_t kPoolTag = 0x1BU << 18;
 constexpr size_t kClosedPoolsKept = 64;
 
 struct Entry {
-  std::mutex mutex; // for the next two, so that look-ups of different pools share no lock
+  std::mutex mutex; // for the others, so that look-ups of different pools share no lock
   uint64_t handle = 0;
   std::optional<pool::Pool> pool;
-  std::optional<Options> options; // empty once closed
+  std::shared_ptr<const BorrowPolicy> policy; // null once closed
 };
+
+Error closed() { return {FOREBAY_POOL_CLOSED, "this pool is closed"}; }
+
+// A new password changes no session that is open.
+bool same_sessions(odbc::Settings next, const odbc::Settings &current) {
+  next.password = current.password;
+  next.password_file = current.password_file;
+  return next == current;
+}
+
+void apply(const pool::Pool &pool, const Options &next, const Options &current) {
+  if (next.pool().name != current.pool().name) {
+    throw Error(FOREBAY_INVALID_ARGUMENT, "`name` cannot change once a pool is open");
+  }
+  pool::Settings settings = next.pool();
+  settings.name = pool.settings().name;
+  pool.configure(std::move(settings),
+                 next.odbc() == current.odbc() ? nullptr : odbc::make_adapter(next.odbc()),
+                 same_sessions(next.odbc(), current.odbc()) ? pool::Pool::Existing::stay
+                                                            : pool::Pool::Existing::go);
+}
 
 class Registry {
 public:
@@ -31,69 +52,64 @@ public:
     return *registry;
   }
 
-  uint64_t open(const Options &options) {
-    const auto adapter = odbc::make_adapter(options.odbc());
+  uint64_t open(Options options, const std::shared_ptr<pool::Adapter> &adapter) {
+    auto policy = std::make_shared<const BorrowPolicy>(
+        BorrowPolicy{std::make_shared<const Options>(std::move(options))});
     const std::lock_guard lock(mutex_);
     Entry &entry = vacant_entry();
     const uint64_t handle = entry.handle + pool::word::kOneGeneration;
-    pool::Pool made = runtime_.open(handle, named(options.pool(), ++opened_), adapter);
-    entry.options = options;
+    pool::Pool made = runtime_.open(handle, named(policy->options->pool(), ++opened_), adapter);
     const std::lock_guard entry_lock(entry.mutex);
     entry.handle = handle;
     entry.pool = std::move(made);
+    entry.policy = std::move(policy);
     return handle;
   }
 
-  pool::Pool find(uint64_t handle) {
+  // Gives what `read` makes of the entry, under its lock.
+  template <typename Read> static auto look_up(uint64_t handle, Read read) {
     if (Entry *entry = entries_[handle % kMostPools]) {
       const std::lock_guard lock(entry->mutex);
       if (entry->handle == handle && entry->pool) {
-        return *entry->pool;
+        return read(*entry);
       }
       if ((handle ^ entry->handle) % pool::word::kOneGeneration == 0 && handle < entry->handle) {
-        throw Error(FOREBAY_POOL_CLOSED, "this pool is closed");
+        throw closed();
       }
     }
     throw Error(FOREBAY_STALE_HANDLE, "not a pool's handle");
   }
 
-  void configure(uint64_t handle, std::span<const Assignment> changes) {
+  void change(uint64_t handle, const std::function<void(BorrowPolicy &)> &edit) {
     pool::Callbacks after_the_lock;
+    std::shared_ptr<const BorrowPolicy> before;
+    std::shared_ptr<BorrowPolicy> next;
     const std::lock_guard lock(mutex_);
-    const pool::Pool pool = find(handle);
-    std::optional<Options> &current = entries_[handle % kMostPools].load()->options;
-    if (!current) {
-      throw Error(FOREBAY_POOL_CLOSED, text("pool '{}' is closed", pool.settings().name));
-    }
-    const Options next = current->with(changes);
-    if (next.pool().name != current->pool().name) {
-      throw Error(FOREBAY_INVALID_ARGUMENT, "`name` cannot change once a pool is open");
-    }
-    pool::Settings settings = next.pool();
-    settings.name = pool.settings().name;
-    pool.configure(std::move(settings),
-                   next.odbc() == current->odbc() ? nullptr : odbc::make_adapter(next.odbc()),
-                   same_sessions(next.odbc(), current->odbc()) ? pool::Pool::Existing::stay
-                                                               : pool::Pool::Existing::go);
-    current = next;
+    before = policy_of(handle);
+    next = std::make_shared<BorrowPolicy>(*before);
+    edit(*next);
+    look_up(handle, [&](Entry &entry) { entry.policy = next; });
   }
 
   // Empty if it closed too long ago to be remembered.
   std::optional<pool::Pool> retire(uint64_t handle) {
+    std::shared_ptr<const BorrowPolicy> policy; // has users' destructors, so goes after the lock
     const std::lock_guard lock(mutex_);
     std::optional<pool::Pool> pool;
     try {
-      pool = find(handle);
+      pool = find_pool(handle);
     } catch (const Error &error) {
       if (error.status != FOREBAY_POOL_CLOSED) {
         throw;
       }
       return pool;
     }
-    if (Entry *entry = entries_[handle % kMostPools]; entry->options) {
-      entry->options.reset();
-      closed_.push_back(entry);
-    }
+    look_up(handle, [&](Entry &entry) {
+      if (entry.policy != nullptr) {
+        policy.swap(entry.policy);
+        closed_.push_back(&entry);
+      }
+    });
     return pool;
   }
 
@@ -117,13 +133,6 @@ private:
       settings.name = text("pool-{}", number);
     }
     return settings;
-  }
-
-  // A new password changes no session that is open.
-  static bool same_sessions(odbc::Settings next, const odbc::Settings &current) {
-    next.password = current.password;
-    next.password_file = current.password_file;
-    return next == current;
   }
 
   Entry &vacant_entry() {
@@ -159,14 +168,34 @@ private:
 
 } // namespace
 
-uint64_t open_pool(std::span<const Assignment> options) {
-  return Registry::instance().open(Options().with(options));
+uint64_t open_pool(std::span<const Assignment> options,
+                   const std::shared_ptr<pool::Adapter> &adapter) {
+  const Options checked =
+      Options(adapter == nullptr ? Options::Kind::odbc : Options::Kind::custom).with(options);
+  return Registry::instance().open(
+      checked, adapter != nullptr ? adapter : odbc::make_adapter(checked.odbc()));
 }
 
-pool::Pool find_pool(uint64_t handle) { return Registry::instance().find(handle); }
+pool::Pool find_pool(uint64_t handle) {
+  return Registry::look_up(handle, [](const Entry &entry) { return *entry.pool; });
+}
+
+std::shared_ptr<const BorrowPolicy> policy_of(uint64_t handle) {
+  return Registry::look_up(handle, [](const Entry &entry) {
+    return entry.policy != nullptr ? entry.policy : throw closed();
+  });
+}
+
+void change_policy(uint64_t handle, const std::function<void(BorrowPolicy &)> &change) {
+  Registry::instance().change(handle, change);
+}
 
 void configure_pool(uint64_t handle, std::span<const Assignment> changes) {
-  Registry::instance().configure(handle, changes);
+  change_policy(handle, [&](BorrowPolicy &policy) {
+    auto next = std::make_shared<const Options>(policy.options->with(changes));
+    apply(find_pool(handle), *next, *policy.options);
+    policy.options = std::move(next);
+  });
 }
 
 void close_pool(uint64_t handle, std::optional<Duration> timeout) {

@@ -25,6 +25,19 @@ private:
   std::atomic<int64_t> value_{0};
 };
 
+struct Login {
+  std::string user;
+  std::string password; // empty for none
+};
+
+// What a resource is wanted for.
+struct Order {
+  std::optional<Login> login; // empty: the pool's own
+  Labels labels;
+  std::shared_ptr<void> info;
+  Duration timeout{}; // after this the pool stops waiting, and closes what comes late
+};
+
 enum class Settled { clean, needs_reset, broken };
 
 // One pooled thing, such as a connection. Failures are thrown as Error. One thread at a time has
@@ -49,6 +62,19 @@ public:
   // Runs on one resource each `reap_interval`, if the adapter `wants_upkeep`. Throws if it is dead.
   virtual void upkeep() {}
   virtual void close() = 0;
+  // Only if the adapter says that it `matches`, or `reauthenticates`. The second comes after a
+  // reset where there were labels, has `connect_timeout`, and throws as a create does.
+  virtual bool match(const Order & /*order*/) { return true; }
+  virtual void reauthenticate(const Order & /*order*/) {}
+
+  // In a borrower's Call. A resource with transactions may hold changes back until they commit.
+  virtual void relabel(std::span<const LabelChange> changes) {
+    labels = with_changes(labels, changes);
+  }
+  virtual Labels labels_as_set() const { return labels; }
+  virtual bool in_transaction() { return false; }
+  // True if it is dead, and nothing of this borrow has reached it. Waits for nothing.
+  virtual bool died_unused() { return false; }
 
   // On a worker, while a Call runs or just after it: asks for that call to stop. May block, and is
   // repeated while the call goes on. No other Call starts until it returns.
@@ -70,22 +96,12 @@ public:
     stats.cache_evictions += cache_evictions.read();
   }
 
-  // The state that it keeps from one borrow to the next. A reset clears them.
+  // The state that it keeps from one borrow to the next, as of `settle`. The pool clears them after
+  // a reset.
   Labels labels;
   Counter cache_hits;
   Counter cache_misses;
   Counter cache_evictions;
-};
-
-struct Login {
-  std::string user;
-  std::string password;
-};
-
-// What a new resource is for.
-struct Order {
-  std::optional<Login> login; // empty: the pool's own
-  Duration timeout{};         // after this the pool stops waiting, and closes what comes late
 };
 
 // Makes resources. Several workers call it at once.
@@ -105,8 +121,10 @@ public:
   virtual bool logs_in() const { return false; }
   // Changes when the pool's own secret does, which ends the back-off after a refusal.
   virtual uint64_t secret_version() const { return 0; }
-  // Asked under the pool's lock.
+  // These are asked under the pool's lock.
   virtual bool wants_upkeep() const { return false; }
+  virtual bool matches() const { return false; }
+  virtual bool reauthenticates() const { return false; }
 };
 
 } // namespace forebay::pool

@@ -90,9 +90,9 @@ void transplant(State &pool, Member &donor, Member &member) {
   member.expires = donor.expires;
   member.doomed = donor.doomed;
   member.suspect = donor.suspect;
+  pool.move_member(member, *donor.group);
   pool.recount(member, [&] {
     member.task = Task::none;
-    member.group = donor.group;
     member.outdated = donor.outdated;
   });
   pool.remove_member(donor);
@@ -148,6 +148,11 @@ Resource &Call::resource() const {
     throw Error(FOREBAY_CONNECTION_LOST, "the connection was lost, and no other came in its place");
   }
   return *slot_.member->resource;
+}
+
+const Labels &Call::labels_asked() const {
+  const Member &member = *slot_.member;
+  return member.asked_in == (handle_ & word::kGeneration) ? member.asked : member.group->labels;
 }
 
 void Call::arm(Duration timeout) {
@@ -226,6 +231,8 @@ void Call::replace_resource() {
   if (pool.closed || pool.sole || word::phase(slot_.word) != word::kLent) {
     throw Error(FOREBAY_CONNECTION_LOST, "the connection was lost");
   }
+  member.asked = labels_asked();
+  member.asked_in = handle_ & word::kGeneration;
   vacate(pool, member);
   const auto wait = member.replacement = std::make_shared<Wait>();
   enqueue(pool, *member.group, wait, pool.settings.timeout);

@@ -29,6 +29,9 @@ public:
   // Differs from one borrow of a resource to the next.
   uint64_t borrow() const { return handle_; }
 
+  // The labels of the borrow's request.
+  const Labels &labels_asked() const;
+
   // Gives the call a deadline. When it passes the resource is cancelled, and soon after severed.
   void arm(Duration timeout);
   // Arms with the pool's `validation_timeout`, for a rollback.

@@ -1,5 +1,6 @@
 #include "pool/dispatch.h"
 
+#include "pool/choice.h"
 #include "pool/reports.h"
 #include "pool/supply.h"
 #include "pool/tasks.h"
@@ -30,15 +31,19 @@ bool keep_slow(const State &pool, const Member &member) {
          pool.settings.validate_after < 2 * kTick; // too short for sampling to tell
 }
 
-uint64_t idle_word(const Member &member) {
+uint64_t idle_word(const State &pool, const Member &member) {
   const uint64_t generation = member.slot->word.load(std::memory_order_relaxed) & word::kGeneration;
-  return generation | word::kIdle | (member.group->keyed() ? word::kKeyed : 0);
+  return generation | word::kIdle | (!member.group->key.empty() || pool.vetting ? word::kKeyed : 0);
 }
 
 // The member is resting or tended, so nobody else can change its word.
-uint64_t lend(State &pool, Member &member, Holder holder) {
+uint64_t lend(State &pool, Member &member, const Group &asker, Holder holder) {
   const bool slow = !member.listed || keep_slow(pool, member);
-  const uint64_t lent = word::lent(idle_word(member)) | (slow ? word::kSlow : 0);
+  const uint64_t lent = word::lent(idle_word(pool, member)) | (slow ? word::kSlow : 0);
+  if (&asker != member.group) {
+    member.asked = asker.labels;
+    member.asked_in = lent & word::kGeneration;
+  }
   member.resting = false;
   member.slot->holder.store(holder, std::memory_order_relaxed);
   member.slot->word.store(lent, std::memory_order_release);
@@ -56,38 +61,31 @@ void complete(State &pool, Wait &wait) {
 }
 
 void hand_over(State &pool, Member &member, Wait &wait) {
-  wait.handle = lend(pool, member, wait.holder);
+  wait.handle = lend(pool, member, *wait.group, wait.holder);
   complete(pool, wait);
 }
 
-void put_to_rest(State &pool, Member &member) {
-  member.slot->word.store(idle_word(member) | word::kSlow, std::memory_order_release);
+void put_to_rest(State &pool, Member &member, bool just_used) {
+  member.slot->word.store(idle_word(pool, member) | word::kSlow, std::memory_order_release);
   member.resting = true;
-  pool.shelf.list(member);
+  pool.shelf.list(member, just_used);
 }
 
 // Lets fast borrows at a resting member again.
 void open_to_hints(State &pool, Member &member) {
   if (!keep_slow(pool, member) && !member.suspect) {
     member.resting = false;
-    member.slot->word.store(idle_word(member), std::memory_order_release);
+    member.slot->word.store(idle_word(pool, member), std::memory_order_release);
     pool.watch(member);
   }
-}
-
-Member *suitable_idle(State &pool, Group &group) {
-  Member *member = pool.shelf.lowest_idle(group);
-  if (member == nullptr && !group.labels.empty()) {
-    member = pool.shelf.lowest_idle(group.identity->clean());
-  }
-  return member;
 }
 
 // Serves the waiter, or starts what it and those behind it in its group need.
 void attend(State &pool, Wait &wait) {
   Group &group = *wait.group;
-  while (Member *member = suitable_idle(pool, group)) {
-    if (!needs_check(pool, *member)) {
+  while (Member *member = choose_idle(pool, group)) {
+    const bool stale = needs_check(pool, *member);
+    if (!stale && !pool.vetting) {
       hand_over(pool, *member, wait);
       return;
     }
@@ -95,7 +93,7 @@ void attend(State &pool, Wait &wait) {
     if (group.mending >= static_cast<int64_t>(group.waiters.size())) {
       return;
     }
-    start_check(pool, *member, &group);
+    pool.vetting ? start_match(pool, *member, group, stale) : start_check(pool, *member, &group);
   }
   while (!group.covered() && supply(pool, group)) {
   }
@@ -104,7 +102,7 @@ void attend(State &pool, Wait &wait) {
 void attend_all(State &pool) {
   uint64_t ticket = 0;
   while (Wait *wait = pool.waiters.head_after(ticket)) {
-    if (pool.shelf.empty() && !pool.has_room()) {
+    if (pool.shelf.empty() && !(pool.has_room() && pool.may_open_more())) {
       return;
     }
     ticket = wait->ticket;
@@ -162,7 +160,7 @@ void dispatch(State &pool) {
 }
 
 uint64_t lend_at_once(State &pool, Group &group, Holder holder) {
-  if (pool.suspended) {
+  if (pool.suspended || pool.vetting) {
     return 0;
   }
   if (const Wait *oldest = pool.waiters.oldest(); oldest != nullptr && overdue(pool, *oldest)) {
@@ -171,8 +169,8 @@ uint64_t lend_at_once(State &pool, Group &group, Holder holder) {
       return 0;
     }
   }
-  Member *member = suitable_idle(pool, group);
-  return member == nullptr || needs_check(pool, *member) ? 0 : lend(pool, *member, holder);
+  Member *member = choose_idle(pool, group);
+  return member == nullptr || needs_check(pool, *member) ? 0 : lend(pool, *member, group, holder);
 }
 
 void enqueue(State &pool, Group &group, const std::shared_ptr<Wait> &wait, Duration timeout) {
@@ -240,7 +238,7 @@ void take_back(State &pool, Member &member) {
   } else {
     move_to_own_group(pool, member);
     if (!divert(pool, member)) {
-      put_to_rest(pool, member);
+      put_to_rest(pool, member, true);
       if (pass_on(pool, member)) {
         return;
       }
@@ -249,7 +247,7 @@ void take_back(State &pool, Member &member) {
   dispatch(pool);
 }
 
-void take_in(State &pool, Member &member, Group *heir) {
+void take_in(State &pool, Member &member, Group *heir, bool just_used) {
   // Asked first, as the move may forget a group that has no waiter.
   const bool awaited = heir != nullptr && !heir->waiters.empty();
   member.alive_at = pool.now;
@@ -260,7 +258,7 @@ void take_in(State &pool, Member &member, Group *heir) {
   if (awaited && !pool.suspended && !member.suspect) {
     hand_over(pool, member, *heir->waiters.front());
   } else {
-    put_to_rest(pool, member);
+    put_to_rest(pool, member, just_used);
   }
 }
 

@@ -21,6 +21,6 @@ void expire_waits(State &pool);
 // Takes a member from the last one out of its slot.
 void take_back(State &pool, Member &member);
 // Takes a member that a task has just proved alive.
-void take_in(State &pool, Member &member, Group *heir);
+void take_in(State &pool, Member &member, Group *heir, bool just_used = false);
 
 } // namespace forebay::pool

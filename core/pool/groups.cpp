@@ -1,5 +1,7 @@
 #include "pool/groups.h"
 
+#include "pool/keyed.h"
+
 namespace forebay::pool {
 namespace {
 
@@ -13,69 +15,77 @@ bool unused(const Group &group) {
   return group.members == 0 && group.incoming == 0 && group.waiters.empty();
 }
 
-// No part holds a NUL.
-void append_part(std::string &key, const std::string &part) { key.append(part).push_back('\0'); }
-
 } // namespace
 
-Groups::Groups() : home_(&find_or_add(nullptr, {})) {}
+Groups::Groups() : home_(find_or_add({}, {}).get()) {}
 
-Group &Groups::find(const Login *login, const Labels &labels, Time now) {
-  if (login == nullptr && labels.empty()) {
+Group &Groups::find(std::optional<LoginView> login, std::span<const LabelView> labels, Time now) {
+  if (!login && labels.empty()) {
     return *home_;
   }
-  if (groups_.size() >= sweep_at_) {
-    forget_unused(now);
-  }
-  return find_or_add(login, labels);
+  forget_unused(now);
+  return *find_or_add(login, labels);
 }
 
-Group &Groups::find_or_add(const Login *login, const Labels &labels) {
-  key_.assign(1, login == nullptr ? '-' : '+');
-  if (login != nullptr) {
-    append_part(key_, login->user);
-    append_part(key_, login->password);
-  }
-  for (const auto &[name, value] : labels) {
-    append_part(key_, name);
-    append_part(key_, value);
-  }
-  const auto [place, added] = groups_.try_emplace(key_);
-  Group &group = place->second;
-  if (added) {
-    group.labels = labels;
+Group &Groups::add_vetted(std::optional<LoginView> login, std::span<const LabelView> labels,
+                          Time now) {
+  forget_unused(now);
+  const std::shared_ptr<Group> &exact = find_or_add(login, labels);
+  Group &group = vetted_.emplace_back();
+  group.vetting = std::make_unique<Vetting>(Vetting{exact});
+  group.identity = exact->identity;
+  group.labels = exact->labels;
+  return group;
+}
+
+std::shared_ptr<Group> &Groups::find_or_add(std::optional<LoginView> login,
+                                            std::span<const LabelView> labels) {
+  key_.clear();
+  spell_key(login, labels, [&](std::string_view part) { key_.append(part); });
+  auto &[key, group] = *groups_.try_emplace(key_).first;
+  if (group == nullptr) {
+    group = std::make_shared<Group>();
+    group->key = login || !labels.empty() ? std::string_view(key) : std::string_view();
+    group->labels.assign(labels.begin(), labels.end());
     if (!labels.empty()) {
-      group.identity = find_or_add(login, {}).identity;
+      group->identity = find_or_add(login, {})->identity;
     } else {
-      group.identity = std::make_shared<Identity>();
-      if (login != nullptr) {
-        group.identity->login = *login;
+      group->identity = std::make_shared<Identity>();
+      if (login) {
+        group->identity->login = {std::string(login->user), std::string(login->password)};
       }
     }
-    group.identity->groups.push_back(&group);
+    group->identity->groups.push_back(group.get());
   }
   return group;
 }
 
+// Only each time that their number has doubled, so it costs a constant for each new group.
 void Groups::forget_unused(Time now) {
-  const auto spent = [](const Group &group) { return !group.labels.empty() && unused(group); };
-  each_identity([&](Identity &identity) {
-    std::erase_if(identity.groups, [&](const Group *group) { return spent(*group); });
-  });
+  if (groups_.size() + vetted_.size() < sweep_at_) {
+    return;
+  }
+  vetted_.remove_if(unused);
+  std::unordered_set<const Group *> spent;
+  for (const auto &[key, group] : groups_) {
+    if (!group->labels.empty() && unused(*group) && group.use_count() == 1) {
+      spent.insert(group.get());
+    }
+  }
   size_t remembered = 0;
-  std::erase_if(groups_, [&](const auto &entry) {
-    const Group &group = entry.second;
-    const Identity &identity = *group.identity;
-    if (!group.labels.empty() || !identity.login) {
-      return spent(group);
+  each_identity([&](Identity &identity) {
+    std::erase_if(identity.groups, [&](const Group *group) { return spent.contains(group); });
+    if (identity.login && identity.groups.size() == 1 && unused(identity.clean())) {
+      const bool failed_lately = identity.failures > 0 && now < identity.retry_at + kFailureMemory;
+      if (!failed_lately || ++remembered > kMostFailuresRemembered) {
+        spent.insert(&identity.clean());
+      }
     }
-    if (!unused(group) || identity.groups.size() > 1) {
-      return false;
-    }
-    const bool failed_lately = identity.failures > 0 && now < identity.retry_at + kFailureMemory;
-    return !failed_lately || ++remembered > kMostFailuresRemembered;
   });
-  sweep_at_ = 2 * groups_.size() + 64;
+  std::erase_if(groups_, [&](const auto &entry) {
+    return spent.contains(entry.second.get()) && entry.second.use_count() == 1;
+  });
+  sweep_at_ = 2 * (groups_.size() + vetted_.size()) + 64;
 }
 
 } // namespace forebay::pool

@@ -39,8 +39,16 @@ void look_for_orphan(State &pool, Member &member, uint64_t seen) {
 
 void sample(State &pool, Member &member) {
   const uint64_t seen = member.slot->word;
+  if (word::phase(seen) == word::kIdle && member.group->members == 1 &&
+      ((seen ^ member.seen_word) & word::kGeneration) != 0) {
+    // In use, and with no other to gather its load on. It may have come back just after the last
+    // look.
+    pool.observe(member, seen);
+    member.seen_at -= kTick;
+    return;
+  }
   if (word::phase(seen) == word::kIdle && pool.shelf.hold(member)) {
-    // Its hint now fails once, and the borrower gets the lowest idle member in its place. That is
+    // Its hint now fails once, and the borrower gets the first idle member in its place. That is
     // how a quiet pool gathers its load on few connections, however many threads it has.
     pool.observe(member, member.slot->word);
     pool.unwatch(member);

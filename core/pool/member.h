@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pool/adapter.h"
+#include "pool/chain.h"
 #include "pool/slot.h"
 
 #include <list>
@@ -15,8 +16,9 @@ struct Wait;
 
 enum class Task : uint8_t {
   none,
-  connect,
+  connect, // or, if it has a resource, reauthenticate
   check,
+  match,
   reset,
   close,
   drain,  // its borrow was ended under a running call, which has yet to come back
@@ -33,7 +35,6 @@ struct Member {
   Group *group = nullptr;
 
   std::list<Member>::iterator position;
-  uint64_t number = 0; // lower ones are lent first, so that spare ones go idle
 
   // These are counted in State, so they change only through `recount`.
   Task task = Task::none;
@@ -51,9 +52,9 @@ struct Member {
   bool suspect = false;
   bool upkeep_due = false;
 
-  bool listed = false;    // on the shelf
-  uint64_t last_lent = 0; // in the order of the borrows that the pool saw
-  uint64_t ranked_as = 0; // its key in the shelf's order of use
+  bool listed = false; // on the shelf
+  Link<Member> in_group;
+  Link<Member> in_order_of_use;
 
   bool resting = false; // idle with kSlow, so only the pool can change it and these times hold
   Time idle_since{};
@@ -68,6 +69,10 @@ struct Member {
   Time held_since{};
   Time unused_since{};
   bool leak_reported = false;
+
+  // The labels that the borrow of this generation asked for, where they are not its group's.
+  uint64_t asked_in = 0;
+  Labels asked;
 
   bool cancelling = false;
   uint64_t cancelled_call = 0; // which call the next two are about

@@ -19,7 +19,8 @@ void require_open(const State &pool) {
 
 Group &group_for(State &pool, const Request &request) {
   require_open(pool);
-  return pool.groups.find(request.login, request.labels, pool.now);
+  return pool.vetting ? pool.groups.add_vetted(request.login, request.labels, pool.now)
+                      : pool.groups.find(request.login, request.labels, pool.now);
 }
 
 Holder holder_of(const Request &request) { return {thread_id(), request.site}; }
@@ -37,6 +38,7 @@ std::shared_ptr<Wait> join_queue(State &pool, Group &group, const Request &reque
   auto wait = std::make_shared<Wait>();
   wait->holder = holder_of(request);
   wait->on_done.swap(on_done);
+  wait->info = request.info;
   enqueue(pool, group, wait, request.timeout.value_or(pool.settings.timeout));
   return wait;
 }
@@ -71,6 +73,7 @@ Pool::Pool(Host &host, uint64_t key, Settings settings, std::shared_ptr<Adapter>
     : state_(std::make_shared<State>(host, key)) {
   const Lock lock(*state_);
   apply(*state_, std::move(settings));
+  state_->vetting = adapter->matches();
   state_->adapter = std::move(adapter);
   dispatch(*state_);
 }
@@ -136,7 +139,7 @@ void Pool::wait_ready(Duration timeout) const {
   for (require_open(pool); !pool.ready; require_open(pool)) {
     const Identity &own = *pool.groups.home().identity;
     if (own.refused && own.opening == 0 && own.last_failure) {
-      throw Error(*own.last_failure);
+      throw explain_refused_prewarm(pool);
     }
     if (pool.now >= deadline) {
       throw explain_not_ready(pool);

@@ -2,7 +2,7 @@
 
 #include "pool/adapter.h"
 #include "pool/host.h"
-#include "pool/labels.h"
+#include "pool/request.h"
 #include "pool/settings.h"
 
 #include <forebay.h>
@@ -15,13 +15,6 @@ namespace forebay::pool {
 
 struct State;
 struct Wait;
-
-struct Request {
-  std::optional<Duration> timeout; // empty: the pool's
-  uint32_t site = 0;
-  const Login *login = nullptr; // null: the pool's own
-  Labels labels;
-};
 
 // A pool of whatever its adapter makes. Copies are the same pool, which lasts until it is closed.
 // Borrows are handles: slot.h has the fast borrow and return, and call.h the rest.

@@ -88,6 +88,8 @@ Error explain_wait(const State &pool, const Wait &wait) {
   std::string cause = describe_server(pool, identity);
   if (pool.suspended) {
     cause = "it is suspended";
+  } else if (pool.has_room() && !pool.has_room(identity) && identity.opening == 0) {
+    cause = text("all {} of this login are busy, which is `max_per_identity`", identity.counted);
   } else if (cause.empty() || (!holders.empty() && !pool.has_room() && pool.opening == 0)) {
     cause = text("all {} are busy (`max_size` is {}), and {} more borrowers are waiting",
                  pool.counted, pool.limit(), pool.waiters.size() - 1);
@@ -100,6 +102,15 @@ Error explain_not_ready(const State &pool) {
   return {FOREBAY_TIMEOUT, text("pool '{}' is not ready, with {} of its {} connections: {}",
                                 pool.settings.name, pool.open(), pool.settings.prewarm,
                                 describe_server(pool, *pool.groups.home().identity))};
+}
+
+Error explain_refused_prewarm(const State &pool) {
+  Error error = *pool.groups.home().identity->last_failure;
+  if (error.status == FOREBAY_LOGIN_REFUSED) {
+    error.message += "\n  A pool with no login of its own, whose borrowers each name a user, needs "
+                     "`min_size` 0.";
+  }
+  return error;
 }
 
 Error explain_full_queue(const State &pool) {

@@ -12,6 +12,7 @@ std::string describe_borrow(const Member &member);
 // Why a wait ran out: the refusal of its login, or a timeout that names the cause.
 Error explain_wait(const State &pool, const Wait &wait);
 Error explain_not_ready(const State &pool);
+Error explain_refused_prewarm(const State &pool);
 Error explain_full_queue(const State &pool);
 Error explain_closed(const State &pool);
 

@@ -3,9 +3,10 @@
 #include "pool/fork_gate.h"
 #include "pool/slot.h"
 
+#include <cmath>
 #include <cstdlib>
 #include <pthread.h>
-#include <random>
+#include <sys/random.h>
 #include <thread>
 
 namespace forebay::pool {
@@ -36,8 +37,9 @@ Pool Runtime::open(uint64_t key, Settings settings, std::shared_ptr<Adapter> ada
 }
 
 double Runtime::random() {
-  std::random_device source; // keeps no state for a fork to copy
-  return std::generate_canonical<double, 32>(source);
+  uint32_t bits = 0;
+  getentropy(&bits, sizeof bits); // keeps no state for a fork to copy
+  return std::ldexp(bits, -32);
 }
 
 void Runtime::post(std::function<void()> job) {

@@ -3,6 +3,7 @@
 #include "pool/time.h"
 
 #include <cstdint>
+#include <map>
 #include <string>
 
 namespace forebay::pool {
@@ -13,6 +14,7 @@ struct Settings {
   std::string name;
   int64_t min_size = 0;
   int64_t max_size = 0;
+  int64_t max_per_identity = 0;
   int64_t prewarm = 0;
   int64_t max_waiting = 0;
   int64_t connect_concurrency = 0;
@@ -28,6 +30,10 @@ struct Settings {
   Duration query_timeout{};
   Duration leak_warning{};
   Duration abandon_timeout{};
+  bool closest_match = false;
+  std::map<std::string, double> label_weights; // 1 for a name that it lacks
+  // As with no pool: each borrower that needs a connect has one tried, and gets its error.
+  bool fail_fast = false;
 };
 
 } // namespace forebay::pool

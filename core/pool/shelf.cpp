@@ -2,26 +2,31 @@
 
 namespace forebay::pool {
 
-void Shelf::list(Member &member) {
-  if (!std::exchange(member.listed, true)) {
-    member.group->listed.insert(&member);
-    if (member.last_lent == 0) {
-      note_borrow(member);
-    }
-    rank(member);
+void Shelf::list(Member &member, bool just_used) {
+  if (std::exchange(member.listed, true)) {
+    return;
+  }
+  if (just_used) {
+    member.group->listed.push_front(member);
+    by_use_.push_back(member);
+  } else {
+    member.group->listed.push_back(member);
+    by_use_.push_front(member);
   }
 }
 
 void Shelf::unlist(Member &member) {
   if (std::exchange(member.listed, false)) {
-    member.group->listed.erase(&member);
-    by_use_.erase(member.ranked_as);
+    member.group->listed.remove(member);
+    by_use_.remove(member);
   }
 }
 
-void Shelf::rank(Member &member) {
-  member.ranked_as = member.last_lent;
-  by_use_.emplace(member.ranked_as, &member);
+void Shelf::note_borrow(Member &member) {
+  if (member.listed) {
+    by_use_.remove(member);
+    by_use_.push_back(member);
+  }
 }
 
 bool Shelf::hold(Member &member) {
@@ -42,26 +47,23 @@ bool Shelf::hold(Member &member) {
   return true;
 }
 
-Member *Shelf::lowest_idle(Group &group) {
-  while (!group.listed.empty()) {
-    if (Member *member = *group.listed.begin(); hold(*member)) {
-      return member;
+Member *Shelf::idle_from(Member *member) {
+  while (member != nullptr) {
+    Member *next = Group::Listed::after(*member);
+    if (hold(*member)) {
+      break;
     }
+    member = next;
   }
-  return nullptr;
+  return member;
 }
 
 Member *Shelf::least_recently_used() {
-  while (!by_use_.empty()) {
-    Member &member = *by_use_.begin()->second;
-    if (!hold(member)) {
-      continue;
+  while (Member *member = by_use_.front()) {
+    // Holding it may show that it has been borrowed since, and so move it.
+    if (hold(*member) && member == by_use_.front()) {
+      return member;
     }
-    if (member.ranked_as == member.last_lent) {
-      return &member;
-    }
-    by_use_.erase(by_use_.begin());
-    rank(member);
   }
   return nullptr;
 }
@@ -69,8 +71,8 @@ Member *Shelf::least_recently_used() {
 Member *Shelf::least_recently_used(const Identity &identity) {
   Member *oldest = nullptr;
   for (Group *group : identity.groups) {
-    Member *member = lowest_idle(*group);
-    if (member != nullptr && (oldest == nullptr || member->last_lent < oldest->last_lent)) {
+    Member *member = first_idle(*group);
+    if (member != nullptr && (oldest == nullptr || member->idle_since < oldest->idle_since)) {
       oldest = member;
     }
   }

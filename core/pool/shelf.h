@@ -2,8 +2,6 @@
 
 #include "pool/groups.h"
 
-#include <map>
-
 namespace forebay::pool {
 
 // Finds idle members, though fast borrows and returns tell it nothing.
@@ -14,13 +12,15 @@ namespace forebay::pool {
 // that finds nothing has made sure that the pool hears of the next return.
 class Shelf {
 public:
-  void list(Member &member);
+  // One that was just in use is lent first and given up last, so that spare ones stay idle.
+  void list(Member &member, bool just_used);
   void unlist(Member &member);
-  void note_borrow(Member &member) { member.last_lent = ++borrows_; }
-  bool empty() const { return by_use_.empty(); }
+  void note_borrow(Member &member);
+  bool empty() const { return by_use_.front() == nullptr; }
 
   // These give a member that is `resting`, or null.
-  Member *lowest_idle(Group &group);
+  Member *first_idle(Group &group) { return idle_from(group.listed.front()); }
+  Member *next_idle(const Member &member) { return idle_from(Group::Listed::after(member)); }
   Member *least_recently_used();
   Member *least_recently_used(const Identity &identity);
 
@@ -28,10 +28,9 @@ public:
   bool hold(Member &member);
 
 private:
-  void rank(Member &member);
+  Member *idle_from(Member *member);
 
-  uint64_t borrows_ = 0;
-  std::map<uint64_t, Member *> by_use_; // re-sorted only when someone asks
+  Chain<Member, &Member::in_order_of_use> by_use_;
 };
 
 } // namespace forebay::pool

@@ -28,7 +28,7 @@ inline constexpr uint64_t kPhase = 7;
 // lock's holder clears it. A waiter sets it on each lent slot that it could use, and a return swaps
 // the same word, so one of the two always sees the other: no wake-up is lost.
 inline constexpr uint64_t kSlow = 1U << 3;
-inline constexpr uint64_t kKeyed = 1U << 4;     // has a login or labels, so no hint may take it
+inline constexpr uint64_t kKeyed = 1U << 4;     // not for a plain request; see keyed.h
 inline constexpr uint64_t kUsed = 1U << 5;      // not known to be clean
 inline constexpr uint64_t kBroken = 1U << 6;    // never to be called or lent again
 inline constexpr uint64_t kExposed = 1U << 7;   // used unseen, so never taken back
@@ -110,18 +110,22 @@ inline uint32_t &hint_for(uint64_t pool_key) {
   return this_thread.hints[pool_key % this_thread.hints.size()];
 }
 
-// The fast borrow: this thread's last slot, if it is idle with no flag. Gives 0 otherwise.
-inline uint64_t borrow_hinted(uint64_t pool_key, uint32_t site) {
-  Slot &slot = slots[hint_for(pool_key)];
+// Borrows the slot if it is the pool's, and idle with just these flags. Gives 0 otherwise.
+inline uint64_t borrow_slot(Slot &slot, uint64_t flags, uint64_t pool_key, Holder holder) {
   uint64_t seen = slot.word.load(std::memory_order_acquire);
   // A slot changes pools only with a new generation, so the swap vouches for the key read here.
-  if ((seen & ~word::kGeneration) != word::kIdle ||
+  if ((seen & ~word::kGeneration) != (word::kIdle | flags) ||
       slot.pool_key.load(std::memory_order_relaxed) != pool_key ||
       !slot.word.compare_exchange_strong(seen, word::lent(seen), std::memory_order_acquire)) {
     return 0;
   }
-  slot.holder.store({this_thread.id, site}, std::memory_order_relaxed);
+  slot.holder.store(holder, std::memory_order_relaxed);
   return handle_of(slot, word::lent(seen));
+}
+
+// The fast borrow: of the slot that this thread had last.
+inline uint64_t borrow_hinted(uint64_t pool_key, uint32_t site) {
+  return borrow_slot(slots[hint_for(pool_key)], 0, pool_key, {this_thread.id, site});
 }
 
 // The fast return: of a borrow that made no call, which the pool has not asked to see.

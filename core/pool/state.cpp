@@ -1,6 +1,7 @@
 #include "pool/state.h"
 
 #include "pool/callbacks.h"
+#include "pool/keyed.h"
 
 namespace forebay::pool {
 
@@ -23,13 +24,20 @@ Member *State::add_member(Group &group, Task task) {
   member.adapter = adapter;
   member.group = &group;
   member.task = task;
-  member.number = ++numbers;
+
   member.seen_word = slot->word;
   slot->member = &member;
   slot->pool_key = key;
   slot->query_timeout = settings.query_timeout;
   count(member, 1);
+  move_member(member, group);
   return &member;
+}
+
+void State::move_member(Member &member, Group &group) {
+  shelf.unlist(member);
+  recount(member, [&] { member.group = &group; });
+  set_slot_key(*member.slot, vetting ? std::string_view() : group.key);
 }
 
 void State::remove_member(Member &member) {
@@ -37,6 +45,7 @@ void State::remove_member(Member &member) {
   shelf.unlist(member);
   unwatch(member);
   count(member, -1);
+  set_slot_key(*member.slot, {});
   free_slot(*member.slot);
   members.erase(member.position);
   changed.notify_all();

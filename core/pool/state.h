@@ -3,6 +3,7 @@
 // What the parts of one pool share. They are functions over State, called with its lock held:
 //
 //   dispatch.h      who gets which member
+//   choice.h        which idle member suits a request
 //   supply.h        when to connect, and when to hold back
 //   tasks.h         connect, check, reset and close, on workers
 //   housekeeping.h  what time does to members and waiters
@@ -41,13 +42,13 @@ struct Contents {
   int64_t opening = 0;
   int64_t closing = 0;
   int64_t evicting = 0; // closing to make room for a waiter
-  int64_t mending = 0;  // being checked or reset
+  int64_t mending = 0;  // being checked, matched or reset
   int64_t stuck = 0;
   int64_t outdated = 0;
 
   int64_t in_background = 0;
   int64_t owed = 0; // connects that replace closed members, even above min_size
-  uint64_t numbers = 0;
+
   bool ready = false;
   bool sole = false;    // its one resource is irreplaceable
   Time mending_until{}; // until then even a timeout of 0 waits, for a check or reset
@@ -70,6 +71,7 @@ struct State : Contents, std::enable_shared_from_this<State> {
   Settings settings;
   std::shared_ptr<Adapter> adapter;
   uint64_t refused_secret = 0;
+  bool vetting = false; // the adapter `matches`
   bool suspended = false;
   bool closed = false;
   Time now{}; // read when the lock was taken
@@ -78,6 +80,10 @@ struct State : Contents, std::enable_shared_from_this<State> {
   int64_t staying() const { return counted - closing; }
   int64_t open() const { return staying() - opening; }
   bool has_room() const { return counted < limit(); }
+  bool has_room(const Identity &identity) const {
+    return has_room() && identity.counted < settings.max_per_identity;
+  }
+  bool may_open_more() const { return opening + evicting < settings.connect_concurrency; }
 
   // On a grid, so that all pools share one wake-up.
   Time next_sample() const { return now + kTick - now.time_since_epoch() % kTick; }
@@ -90,6 +96,8 @@ struct State : Contents, std::enable_shared_from_this<State> {
   // Null if the process has no slot left.
   Member *add_member(Group &group, Task task);
   void remove_member(Member &member);
+  // Not while a hint could take it.
+  void move_member(Member &member, Group &group);
   void watch(Member &member);
   void unwatch(Member &member);
   // Counts the borrows made since the member was last seen, and notes when it was last in use.

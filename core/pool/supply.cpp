@@ -26,9 +26,9 @@ bool may_connect(State &pool, const Identity &identity) {
     pool.schedule(identity.retry_at);
     return false;
   }
-  const bool alone = identity.failures > 0 || (!identity.proven && pool.adapter->logs_in());
-  return !(alone && identity.opening > 0) && pool.stuck < most_stuck(pool) &&
-         pool.opening + pool.evicting < pool.settings.connect_concurrency;
+  const bool alone = !pool.settings.fail_fast &&
+                     (identity.failures > 0 || (!identity.proven && pool.adapter->logs_in()));
+  return !(alone && identity.opening > 0) && pool.stuck < most_stuck(pool) && pool.may_open_more();
 }
 
 // Taking a member that others are waiting for costs them a reset or connect too, so a group that
@@ -52,6 +52,14 @@ Member *pick_outdated(State &pool) {
   return busy;
 }
 
+Wait *next_waiter_of(const State &pool, const Identity &identity, uint64_t ticket) {
+  Wait *wait = pool.waiters.head_after(ticket);
+  while (wait != nullptr && wait->group->identity.get() != &identity) {
+    wait = pool.waiters.head_after(wait->ticket);
+  }
+  return wait;
+}
+
 void note_ready(State &pool) {
   if (!pool.ready && pool.open() >= std::min(pool.settings.prewarm, pool.limit())) {
     pool.ready = true;
@@ -63,19 +71,34 @@ void note_ready(State &pool) {
 
 bool supply(State &pool, Group &group) {
   const Identity &identity = *group.identity;
-  const bool may_grow = may_connect(pool, identity);
-  if (may_grow && pool.has_room()) {
+  const bool may_open = may_connect(pool, identity);
+  const bool may_grow = may_open && pool.has_room(identity);
+  // Growing spares the labels of others, but a waiter with no time can be served only by a reset.
+  if (may_grow && group.waiters.front()->deadline > pool.now) {
     return start_connect(pool, group) != nullptr;
   }
-  Member *victim = may_grow && !pool.sole ? pool.shelf.least_recently_used()
-                                          : pool.shelf.least_recently_used(identity);
-  if (victim == nullptr || !worth_taking(pool, *victim, group)) {
+  const bool from_others =
+      may_open && !may_grow && !pool.sole && identity.counted < pool.settings.max_per_identity;
+  Member *victim =
+      from_others ? pool.shelf.least_recently_used() : pool.shelf.least_recently_used(identity);
+  const bool own = victim != nullptr && victim->group->identity == group.identity;
+  const bool resettable = own && !victim->group->labels.empty() && !group.turned_down(*victim);
+  if (may_grow && !resettable) {
+    return start_connect(pool, group) != nullptr;
+  }
+  if (victim == nullptr || !worth_taking(pool, *victim, group) ||
+      (!resettable && (!may_open || pool.sole))) {
     return false;
   }
-  if (victim->group->identity == group.identity) {
+  if (resettable) {
     start_reset(pool, *victim, group);
+  } else if (!own && victim->adapter->reauthenticates()) {
+    start_reauthentication(pool, *victim, group);
   } else {
     start_close(pool, *victim, &group);
+    if (group.vetting != nullptr) {
+      group.vetting->wants_new = true;
+    }
   }
   return true;
 }
@@ -85,8 +108,9 @@ void replenish(State &pool) {
   const int64_t floor = std::max(pool.settings.min_size, pool.ready ? 0 : pool.settings.prewarm);
   pool.owed = std::clamp<int64_t>(pool.limit() - pool.staying(), 0, pool.owed);
   Group &home = pool.groups.home();
-  while ((pool.staying() < floor || pool.owed > 0) && pool.has_room() && !pool.host.exiting() &&
-         may_connect(pool, *home.identity) && start_connect(pool, home) != nullptr) {
+  while ((pool.staying() < floor || pool.owed > 0) && pool.has_room(*home.identity) &&
+         !pool.host.exiting() && may_connect(pool, *home.identity) &&
+         start_connect(pool, home) != nullptr) {
   }
 }
 
@@ -105,7 +129,7 @@ void replace_outdated(State &pool) {
       !may_connect(pool, *home.identity)) {
     return;
   }
-  if (pool.has_room()) {
+  if (pool.has_room(*home.identity)) {
     if (Member *successor = start_connect(pool, home)) {
       successor->supersedes = true;
     }
@@ -141,20 +165,25 @@ void note_connected(State &pool, Member &member) {
   }
   end_back_off(pool, identity);
   identity.proven = true;
-  ++pool.totals.opened;
-  if (member.supersedes && pool.outdated > 0) {
+  if (std::exchange(member.supersedes, false) && pool.outdated > 0) {
     doom(pool, *pick_outdated(pool));
   }
 }
 
 void note_connect_failure(State &pool, Identity &identity, Error error) {
+  ++pool.totals.connect_failures;
+  if (pool.settings.fail_fast) {
+    if (Wait *wait = next_waiter_of(pool, identity, 0)) {
+      fail_wait(pool, *wait, std::move(error));
+    }
+    return;
+  }
   const bool refused =
       error.status != FOREBAY_CONNECT_FAILED && error.status != FOREBAY_CONNECTION_LOST;
   if (identity.failures == 0 || refused != identity.refused) {
     pool.log(FOREBAY_LOG_WARNING, text("cannot connect: {}", error.message));
     identity.failures = 0;
   }
-  ++pool.totals.connect_failures;
   const auto [first, longest] = refused ? kRefused : kUnreachable;
   const Duration pause = std::min(longest, first * (1 << std::min(identity.failures++, 16)));
   // Spread out, so that many processes do not all come back at once.
@@ -166,10 +195,10 @@ void note_connect_failure(State &pool, Identity &identity, Error error) {
     pool.refusing = refused;
   }
   if (refused) {
-    for (Group *group : identity.groups) {
-      while (!group->waiters.empty()) {
-        fail_wait(pool, *group->waiters.front(), *identity.last_failure);
-      }
+    uint64_t ticket = 0;
+    while (Wait *wait = next_waiter_of(pool, identity, ticket)) {
+      ticket = wait->ticket;
+      fail_wait(pool, *wait, *identity.last_failure);
     }
     pool.changed.notify_all();
   }

@@ -19,25 +19,38 @@ struct Errand {
   Task task;
   Order order;
   bool upkeep = false;
+  bool stale = false; // to be checked before it is matched
 
   std::unique_ptr<Resource> made;
-  bool was_reset = false;
+  bool accepted = false; // by a reset or a match
   uint64_t secret_version = 0;
   std::optional<Error> failure;
   std::shared_ptr<Adapter> adapter; // let go of after the lock, as it may be the last
 };
 
 void perform(Member &member, Errand &errand) {
+  Resource *resource = member.resource.get();
   try {
-    if (errand.task == Task::connect) {
+    if (resource == nullptr) {
       errand.secret_version = member.adapter->secret_version();
       errand.made = member.adapter->create(errand.order);
+    } else if (errand.task == Task::connect) {
+      errand.accepted = resource->labels.empty() || resource->reset();
+      if (errand.accepted) {
+        resource->labels.clear();
+        resource->reauthenticate(errand.order);
+      }
     } else if (errand.task == Task::check) {
-      errand.upkeep ? member.resource->upkeep() : member.resource->validate();
+      errand.upkeep ? resource->upkeep() : resource->validate();
+    } else if (errand.task == Task::match) {
+      if (errand.stale) {
+        resource->validate();
+      }
+      errand.accepted = resource->match(errand.order);
     } else if (errand.task == Task::reset) {
-      errand.was_reset = member.resource->reset();
+      errand.accepted = resource->reset();
     } else {
-      member.resource->close();
+      resource->close();
     }
   } catch (const std::exception &) {
     errand.failure = current_error();
@@ -72,8 +85,8 @@ void conclude_connect(State &pool, Member &member, Errand &errand, Group *heir) 
   }
   member.resource = std::move(errand.made);
   begin_life(pool, member);
+  ++pool.totals.opened;
   if (member.doomed || pool.sole) {
-    ++pool.totals.opened;
     start_close(pool, member);
     return;
   }
@@ -85,23 +98,40 @@ void conclude_connect(State &pool, Member &member, Errand &errand, Group *heir) 
   take_in(pool, member, heir);
 }
 
+// One that fails is closed, and unless the login was refused, the waiter then has a new one made.
+void conclude_reauthentication(State &pool, Member &member, Errand &errand, Group *heir) {
+  if (errand.accepted && !errand.failure && !member.doomed) {
+    note_connected(pool, member);
+    take_in(pool, member, heir);
+    return;
+  }
+  if (errand.failure && errand.failure->status == FOREBAY_LOGIN_REFUSED && !member.doomed) {
+    note_connect_failure(pool, *member.group->identity, std::move(*errand.failure));
+  }
+  start_close(pool, member, member.stuck ? nullptr : heir);
+}
+
 void conclude_mending(State &pool, Member &member, const Errand &errand, Group *heir) {
   const bool reset = errand.task == Task::reset;
   if (errand.failure && !member.stuck) {
     note_lost(pool, member, errand.failure->message);
   }
-  if (member.stuck || errand.failure || (reset && !errand.was_reset)) {
+  if (member.stuck || errand.failure || (reset && !errand.accepted)) {
     pool.owed += !member.stuck && !errand.failure && !member.group->identity->login ? 1 : 0;
     start_close(pool, member);
     return;
   }
   if (reset) {
     member.resource->labels.clear();
-  } else {
-    member.suspect = false;
+    // It may follow every borrow, so its heir must not pass older waiters or a refresh.
+    take_in(pool, member, nullptr, true);
+    return;
   }
-  // A reset may follow every borrow, so its heir must not pass older waiters or a refresh.
-  take_in(pool, member, reset ? nullptr : heir);
+  member.suspect = member.suspect && errand.task == Task::match && !errand.stale;
+  if (errand.task == Task::match && !errand.accepted && heir != nullptr) {
+    std::exchange(heir, nullptr)->vetting->turned_down.insert(member.slot->resource_id);
+  }
+  take_in(pool, member, heir);
 }
 
 void conclude_close(State &pool, Member &member, Errand &errand) {
@@ -112,7 +142,7 @@ void conclude_close(State &pool, Member &member, Errand &errand) {
   pool.remove_member(member);
 }
 
-void launch(State &pool, Member &member);
+void launch(State &pool, Member &member, bool stale = false);
 
 void leave_background(State &pool, Member &member) {
   if (!std::exchange(member.background, false)) {
@@ -135,7 +165,9 @@ void conclude(State &pool, Member &member, Errand &errand) {
     member.heir = nullptr;
     member.task = errand.task == Task::close ? Task::close : Task::none;
   });
-  if (errand.task == Task::connect) {
+  if (errand.task == Task::connect && member.resource != nullptr) {
+    conclude_reauthentication(pool, member, errand, heir);
+  } else if (errand.task == Task::connect) {
     conclude_connect(pool, member, errand, heir);
   } else if (errand.task == Task::close) {
     conclude_close(pool, member, errand);
@@ -146,16 +178,27 @@ void conclude(State &pool, Member &member, Errand &errand) {
   let_go_if_finished(pool);
 }
 
-void launch(State &pool, Member &member) {
+// For the first waiter that no earlier task is for; there is none when pre-warming.
+Order order_for(const Member &member, Duration timeout) {
+  const Group &heir = *member.heir;
+  Order order{.login = heir.identity->login, .labels = heir.labels, .timeout = timeout};
+  if (!heir.waiters.empty()) {
+    const auto waiters = static_cast<int64_t>(heir.waiters.size());
+    order.info = (*std::next(heir.waiters.begin(), std::min(heir.incoming, waiters) - 1))->info;
+  }
+  return order;
+}
+
+void launch(State &pool, Member &member, bool stale) {
   const Settings &settings = pool.settings;
   const bool connecting = member.task == Task::connect;
   const Duration timeout = connecting ? settings.connect_timeout : settings.validation_timeout;
   member.task_deadline = pool.sole && !pool.closed ? kNever : after(pool.now, timeout);
   pool.schedule(member.task_deadline);
   pool.watch(member);
-  auto errand = std::make_shared<Errand>(Errand{.task = member.task});
-  if (connecting) {
-    errand->order = {.login = member.group->identity->login, .timeout = timeout};
+  auto errand = std::make_shared<Errand>(Errand{.task = member.task, .stale = stale});
+  if (connecting || member.task == Task::match) {
+    errand->order = order_for(member, timeout);
   } else if (member.task == Task::check) {
     errand->upkeep = std::exchange(member.upkeep_due, false);
   }
@@ -169,7 +212,7 @@ void launch(State &pool, Member &member) {
   });
 }
 
-void start(State &pool, Member &member, Task task, Group *heir) {
+void start(State &pool, Member &member, Task task, Group *heir, bool stale = false) {
   pool.shelf.unlist(member);
   pool.observe(member, member.slot->word);
   member.resting = false;
@@ -187,11 +230,11 @@ void start(State &pool, Member &member, Task task, Group *heir) {
     return;
   }
   pool.in_background += member.background ? 1 : 0;
-  launch(pool, member);
+  launch(pool, member, stale);
 }
 
-void start_mending(State &pool, Member &member, Task task, Group *heir) {
-  start(pool, member, task, heir);
+void start_mending(State &pool, Member &member, Task task, Group *heir, bool stale = false) {
+  start(pool, member, task, heir, stale);
   pool.mending_until = member.heir_until = pool.now + kBrief;
 }
 
@@ -199,6 +242,8 @@ const char *name_of(Task task) {
   switch (task) {
   case Task::check:
     return "check";
+  case Task::match:
+    return "match";
   case Task::reset:
     return "reset";
   case Task::close:
@@ -255,6 +300,18 @@ void start_check(State &pool, Member &member, Group *heir) {
   start_mending(pool, member, Task::check, heir);
 }
 
+void start_match(State &pool, Member &member, Group &heir, bool stale) {
+  pool.totals.validations += stale ? 1 : 0;
+  start_mending(pool, member, Task::match, &heir, stale);
+  // Its verdict is for this waiter alone, so it is waited for until its deadline.
+  member.heir_until = kNever;
+}
+
+void start_reauthentication(State &pool, Member &member, Group &heir) {
+  pool.move_member(member, heir.identity->clean()); // resting, so no hint can take it
+  start(pool, member, Task::connect, &heir);
+}
+
 void start_reset(State &pool, Member &member, Group &heir) {
   ++pool.totals.resets;
   start_mending(pool, member, Task::reset, &heir);
@@ -285,10 +342,14 @@ void draw_lifetime(State &pool, Member &member) {
 
 void move_to_own_group(State &pool, Member &member) {
   if (member.resource->labels != member.group->labels) {
-    const auto &login = member.group->identity->login;
-    Group &own = pool.groups.find(login ? &*login : nullptr, member.resource->labels, pool.now);
-    pool.shelf.unlist(member);
-    pool.recount(member, [&] { member.group = &own; });
+    std::optional<LoginView> login;
+    if (const auto &known = member.group->identity->login) {
+      login = {known->user, known->password};
+    }
+    const Labels &labels = member.resource->labels;
+    Group &own =
+        pool.groups.find(login, std::vector<LabelView>(labels.begin(), labels.end()), pool.now);
+    pool.move_member(member, own);
   }
 }
 

@@ -10,6 +10,9 @@ namespace forebay::pool {
 // Null if the process has no slot left.
 Member *start_connect(State &pool, Group &heir);
 void start_check(State &pool, Member &member, Group *heir);
+// If it is `stale`, it is checked first.
+void start_match(State &pool, Member &member, Group &heir, bool stale);
+void start_reauthentication(State &pool, Member &member, Group &heir);
 void start_reset(State &pool, Member &member, Group &heir);
 void start_close(State &pool, Member &member, Group *heir = nullptr);
 

@@ -14,6 +14,7 @@ struct Wait {
   Time since{};
   Time deadline = kNever;
   std::function<void()> on_done;
+  std::shared_ptr<void> info;
 
   // One step, under the lock, sets one of these and takes it off the queue. That step decides
   // every race between a hand-off, a timeout and a cancel.
@@ -36,7 +37,6 @@ class WaitQueue {
 public:
   size_t size() const { return deadlines_.size(); }
   bool empty() const { return deadlines_.empty(); }
-  size_t group_count() const { return heads_.size(); }
 
   void push(Group &group, const std::shared_ptr<Wait> &wait);
   std::shared_ptr<Wait> remove(Wait &wait);

@@ -60,7 +60,7 @@ public:
   void end_transaction_of_borrow();
 
   // True if nothing of the borrow has reached the server, and the server has hung up.
-  bool died_unused();
+  bool died_unused() override;
   bool is_lost(const Error &error) const;
   // True if a call could block with no way to end it.
   bool can_hang() const { return vendor_.traits.remote && !socket_.is_proved(); }

@@ -151,8 +151,8 @@ TEST_F(Ageing, TheIrreplaceableIsNeverClosedToMakeRoom) {
   host.take_job()();
   reconfigure(); // above its limit, until the other connect ends
   host.run_jobs();
-  const Login ann{"ann", "a"};
-  pool->cancel_wait(*wait({.login = &ann}));
+  const LoginView ann{"ann", "a"};
+  pool->cancel_wait(*wait({.login = ann}));
   EXPECT_EQ(resource_of(Call(borrow())).serial, 1);
 }
 

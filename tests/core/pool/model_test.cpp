@@ -1,5 +1,6 @@
 // Random walks over the engine, checked after every step against a model of who holds what.
 
+#include "pool/keyed.h"
 #include "rig.h"
 
 #include <list>
@@ -17,7 +18,7 @@ protected:
   };
   struct Pending {
     Waiter waiter;
-    const Login *login;
+    std::optional<LoginView> login;
     Time deadline;
   };
 
@@ -26,22 +27,26 @@ protected:
     return std::next(list.begin(), static_cast<ptrdiff_t>(pick(list.size())));
   }
 
-  void note_borrow(uint64_t handle, const Login *login) {
+  void note_borrow(uint64_t handle, std::optional<LoginView> login) {
     ASSERT_TRUE(held.emplace(id_of(handle), Borrow{handle}).second) << "lent twice";
-    if (pick(2) == 0 || login != nullptr) {
-      ASSERT_EQ(resource_of(Call(handle)).user, login == nullptr ? "" : login->user);
+    if (pick(2) == 0 || login) {
+      ASSERT_EQ(resource_of(Call(handle)).user, login ? login->user : "");
     }
   }
 
   void ask() {
-    const Login *login = many_logins && pick(2) == 0 ? &logins[pick(logins.size())] : nullptr;
+    std::optional<LoginView> login =
+        many_logins && pick(2) == 0 ? std::optional(logins[pick(logins.size())]) : std::nullopt;
     const Duration timeout = std::array<Duration, 4>{0s, 20ms, 3s, kForever}[pick(4)];
-    Labels labels;
+    std::vector<LabelView> labels;
     if (many_logins && pick(3) == 0) {
-      labels = {{"role", std::to_string(pick(2))}};
+      labels = {{"role", pick(2) == 0 ? "0" : "1"}};
     }
-    waiting.push_back({wait({.timeout = timeout, .login = login, .labels = labels}), login,
-                       after(host.now(), std::max<Duration>(timeout, 50ms))});
+    waiting.push_back({wait({.timeout = timeout,
+                             .login = login,
+                             .labels = labels,
+                             .info = infos[pick(infos.size())]}),
+                       login, after(host.now(), std::max<Duration>(timeout, 50ms))});
   }
 
   void give_one_back() {
@@ -103,9 +108,17 @@ protected:
 
   void step() {
     const size_t choice = pick(20);
-    if (choice < 3) {
+    if (choice == 0 && many_logins) {
+      const Request request{.login = logins[pick(logins.size())]};
+      const KeyedHint hint(key, request);
+      uint64_t handle = hint.borrow(0);
+      if (handle = handle != 0 ? handle : pool->try_acquire(request); handle != 0) {
+        hint.remember(handle);
+        note_borrow(handle, request.login);
+      }
+    } else if (choice < 3) {
       if (const uint64_t handle = try_borrow()) {
-        note_borrow(handle, nullptr);
+        note_borrow(handle, {});
       }
     } else if (choice < 6) {
       ask();
@@ -183,7 +196,8 @@ protected:
 
   std::mt19937 random{GetParam()};
   const bool many_logins = GetParam() % 2 == 1;
-  const std::vector<Login> logins{{"ann", "a"}, {"bob", "b"}, {"bob", "wrong"}};
+  const std::vector<LoginView> logins{{"ann", "a"}, {"bob", "b"}, {"bob", "wrong"}};
+  const std::array<std::shared_ptr<void>, 2> infos{nullptr, std::make_shared<int>()};
   std::map<uint64_t, Borrow> held;
   std::list<Pending> waiting;
   std::list<std::unique_ptr<Call>> revoked_calls;
@@ -196,6 +210,8 @@ TEST_P(Model, KeepsItsInvariants) {
   settings.keepalive = settings.reap_interval = 7s;
   settings.max_waiting = 8;
   script->logs_in = script->wants_upkeep = GetParam() % 3 == 0;
+  script->matches = many_logins && GetParam() % 5 < 2;
+  script->reauthenticates = settings.closest_match = GetParam() % 7 < 3;
   open(1, 4);
   for (int count = 0; count < 1500 && !HasFailure(); ++count) {
     step();
@@ -213,7 +229,7 @@ TEST_P(Model, KeepsItsInvariants) {
   revoked_calls.clear();
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, Model, testing::Range(0U, 40U));
+INSTANTIATE_TEST_SUITE_P(Seeds, Model, testing::Range(0U, 80U));
 
 } // namespace
 } // namespace forebay::pool

@@ -15,8 +15,12 @@ public:
     if (order.login && order.login->password == script_->refused_password) {
       throw Error(FOREBAY_LOGIN_REFUSED, "wrong password");
     }
-    return std::make_unique<FakeResource>(script_, order.login ? order.login->user : "");
+    auto made = std::make_unique<FakeResource>(script_, order.login ? order.login->user : "");
+    made->info = order.info;
+    return made;
   }
+  bool matches() const override { return script_->matches; }
+  bool reauthenticates() const override { return script_->reauthenticates; }
   bool logs_in() const override { return script_->logs_in; }
   uint64_t secret_version() const override { return script_->secret_version; }
   bool wants_upkeep() const override { return script_->wants_upkeep; }
@@ -76,6 +80,13 @@ void FakeResource::validate() {
   }
 }
 
+void FakeResource::reauthenticate(const Order &order) {
+  if (order.login && order.login->password == script->refused_password) {
+    throw Error(FOREBAY_LOGIN_REFUSED, "wrong password");
+  }
+  user = order.login ? order.login->user : "";
+}
+
 bool FakeResource::reset() {
   ++script->resets;
   return script->can_reset;
@@ -89,6 +100,7 @@ Settings usual_settings() {
   return {.name = "test",
           .min_size = 1,
           .max_size = 10,
+          .max_per_identity = 100'000,
           .prewarm = 1,
           .max_waiting = 10'000,
           .connect_concurrency = 4,

@@ -51,6 +51,8 @@ struct Script {
   bool irreplaceable = false;
   bool logs_in = false;
   bool wants_upkeep = false;
+  bool matches = false; // a resource then suits only the `info` that it was made for
+  bool reauthenticates = false;
   std::function<void(Call &)> while_settling;
 
   std::atomic<int> tries{0};
@@ -70,6 +72,8 @@ struct FakeResource final : Resource {
   Settled settle(Call &call) override;
   void validate() override;
   bool reset() override;
+  bool match(const Order &order) override { return order.info == info; }
+  void reauthenticate(const Order &order) override;
   void upkeep() override { ++script->upkeeps; }
   void close() override { --script->alive; }
   void cancel() override { ++script->cancels; }
@@ -78,6 +82,7 @@ struct FakeResource final : Resource {
 
   std::shared_ptr<Script> script;
   std::string user;
+  std::shared_ptr<void> info;
   int serial;
   std::atomic<int> users{0};
 };

@@ -94,8 +94,8 @@ TEST_F(Waiting, IsInOrderAcrossLoginsThoughEveryReturnNeedsAReset) {
   script->settled = Settled::needs_reset;
   open(1, 1);
   const uint64_t handle = borrow();
-  const Login ann{"ann", "a"};
-  const Waiter older = wait({.login = &ann});
+  const LoginView ann{"ann", "a"};
+  const Waiter older = wait({.login = ann});
   const Waiter newer = wait();
   Call{handle};
   release(handle);
@@ -106,12 +106,13 @@ TEST_F(Waiting, IsInOrderAcrossLoginsThoughEveryReturnNeedsAReset) {
 
 TEST_F(Waiting, MayBeGivenUpWhileAResetRunsForItsLabels) {
   open(0, 1);
-  const Login ann{"ann", "a"};
+  const LoginView ann{"ann", "a"};
   for (int round = 0; round < 200; ++round) { // enough for unused labels to be forgotten
-    const uint64_t handle = borrow({.login = &ann});
+    const uint64_t handle = borrow({.login = ann});
     Call(handle).resource().labels = {{"role", "held"}};
     release(handle);
-    pool->cancel_wait(*wait({.login = &ann, .labels = {{"role", std::to_string(round)}}}));
+    const std::string role = std::to_string(round);
+    pool->cancel_wait(*wait({.login = ann, .labels = std::vector<LabelView>{{"role", role}}}));
     host.run_jobs();
   }
   EXPECT_EQ(stats().resets, 200);

@@ -1,0 +1,141 @@
+#include "entry.h"
+#include "label.h"
+#include "manager/registry.h"
+#include "option.h"
+#include "pool/call.h"
+
+#include <typeinfo>
+
+using namespace forebay;
+using namespace forebay::capi;
+
+namespace {
+
+// An order as callbacks see it.
+class OrderForC {
+public:
+  explicit OrderForC(const pool::Order &order) : labels_(for_c(order.labels)) {
+    const auto &login = order.login;
+    request_ = {.struct_size = sizeof request_,
+                .timeout_ms = order.timeout / std::chrono::milliseconds(1),
+                .user = login ? login->user.c_str() : nullptr,
+                .password = login && !login->password.empty() ? login->password.c_str() : nullptr,
+                .labels = labels_.data(),
+                .label_count = labels_.size(),
+                .info = order.info.get()};
+  }
+
+  const forebay_request *get() const { return &request_; }
+
+private:
+  std::vector<forebay_label> labels_;
+  forebay_request request_{};
+};
+
+// The pool keeps the adapter, and so the table, for as long as any of its resources.
+class CallbackResource final : public pool::Resource {
+public:
+  CallbackResource(const forebay_adapter &table, void *made) : table_(table), made_(made) {}
+
+  void *lend() {
+    used_ = true;
+    return made_;
+  }
+
+  void relabel(std::span<const pool::LabelChange> changes) override {
+    const size_t before = labels.size();
+    Resource::relabel(changes);
+    shed_a_label_ = labels.size() < before || shed_a_label_;
+  }
+
+  pool::Settled settle(pool::Call & /*call*/) override {
+    const bool to_reset = std::exchange(used_, false) && table_.reset != nullptr && labels.empty();
+    return to_reset || shed_a_label_ ? pool::Settled::needs_reset : pool::Settled::clean;
+  }
+
+  void validate() override { run(table_.validate, "validate"); }
+
+  bool reset() override {
+    used_ = shed_a_label_ = false;
+    run(table_.reset, "reset");
+    return table_.reset != nullptr;
+  }
+
+  void close() override {
+    if (table_.destroy != nullptr) {
+      table_.destroy(table_.context, made_);
+    }
+  }
+
+  bool match(const pool::Order &order) override {
+    return table_.match(table_.context, made_, OrderForC(order).get()) != 0;
+  }
+
+  void reauthenticate(const pool::Order &order) override {
+    run(table_.reauthenticate, "reauthenticate", OrderForC(order).get());
+  }
+
+private:
+  template <typename Callback, typename... More>
+  void run(Callback *callback, const char *name, More... more) {
+    if (callback != nullptr) {
+      call_back(name, [&](forebay_error **error) {
+        return callback(table_.context, made_, more..., error);
+      });
+    }
+  }
+
+  const forebay_adapter &table_;
+  void *made_;
+  bool used_ = false;
+  bool shed_a_label_ = false; // its state is still there, and now under no name
+};
+
+class CallbackAdapter final : public pool::Adapter {
+public:
+  explicit CallbackAdapter(const forebay_adapter &table)
+      : table_(table), context_(own(table.context, table.destructor)) {
+    required(table.create, "adapter->create");
+  }
+
+  std::unique_ptr<pool::Resource> create(const pool::Order &order) override {
+    void *made = nullptr;
+    call_back("create", [&](forebay_error **error) {
+      return table_.create(table_.context, OrderForC(order).get(), &made, error);
+    });
+    return std::make_unique<CallbackResource>(table_, made);
+  }
+
+  bool matches() const override { return table_.match != nullptr; }
+  bool reauthenticates() const override { return table_.reauthenticate != nullptr; }
+
+private:
+  forebay_adapter table_;
+  std::shared_ptr<void> context_;
+};
+
+} // namespace
+
+int32_t forebay_pool_open_adapter(const forebay_adapter *adapter, const forebay_option *options,
+                                  size_t option_count, forebay_pool *pool, forebay_error **error) {
+  return guarded(error, [&] {
+    if (pool != nullptr) {
+      *pool = 0;
+    }
+    const auto made = std::make_shared<CallbackAdapter>(read_struct(adapter, {}, "adapter"));
+    forebay_pool &opened = output(pool, "pool");
+    opened = manager::open_pool(assignments_of(options, option_count), made);
+  });
+}
+
+int32_t forebay_conn_resource(forebay_conn conn, void **resource, forebay_error **error) {
+  return guarded(error, [&] {
+    void *&lent = output(resource, "resource");
+    const pool::Call call(conn);
+    pool::Resource &held = call.resource();
+    if (typeid(held) != typeid(CallbackResource)) {
+      throw Error(FOREBAY_NOT_SUPPORTED, "this pool holds ODBC connections; see forebay_conn_odbc");
+    }
+    lent = static_cast<CallbackResource &>(held).lend();
+  });
+}

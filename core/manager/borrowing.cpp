@@ -1,0 +1,62 @@
+#include "manager/borrowing.h"
+
+#include "odbc/session/calls.h"
+#include "pool/labelling.h"
+#include "pool/slot.h"
+
+namespace forebay::manager {
+namespace {
+
+void label(uint64_t conn, const pool::Labels &labels, bool is_odbc) {
+  std::vector<pool::LabelChange> changes;
+  for (const auto &[name, value] : labels) {
+    changes.push_back({name, value});
+  }
+  pool::Call call(conn, std::nullopt);
+  // Committed now, or the borrower's first rollback would undo the state.
+  if (is_odbc) {
+    odbc::commit(call);
+  }
+  call.resource().relabel(changes);
+}
+
+} // namespace
+
+pool::Login BorrowPolicy::login_of(const char *principal) const {
+  if (map_principal) {
+    if (auto login = map_principal(principal)) {
+      return std::move(*login);
+    }
+  }
+  for (const char *name : {principal, "*"}) {
+    if (const auto found = options->principals().find(name); found != options->principals().end()) {
+      return found->second;
+    }
+  }
+  throw Error(FOREBAY_LOGIN_REFUSED,
+              "this principal has no login; add it, or `*` for any, to the pool's `principals`");
+}
+
+void BorrowPolicy::complete(uint64_t conn) const {
+  if (!set_up_labels) {
+    return;
+  }
+  try {
+    const pool::Labels unmatched = [&] {
+      pool::Call call(conn);
+      return pool::unmatched_labels_of(call);
+    }();
+    if (!unmatched.empty()) {
+      set_up_labels(conn, unmatched);
+      label(conn, unmatched, options->is_for_odbc());
+    }
+  } catch (const std::exception &) {
+    // Its state may be half set up, under labels that no longer describe it.
+    if (pool::is_borrow(pool::slot_of(conn).word, conn)) {
+      pool::give_back(conn, true);
+    }
+    throw;
+  }
+}
+
+} // namespace forebay::manager

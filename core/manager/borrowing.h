@@ -1,0 +1,27 @@
+#pragma once
+
+// What the manager adds to a borrow: principals, and setting up the labels that it lacks.
+
+#include "manager/options.h"
+#include "pool/request.h"
+
+#include <functional>
+#include <memory>
+
+namespace forebay::manager {
+
+// Never changed once it is shared, so borrowers use it under no lock.
+struct BorrowPolicy {
+  std::shared_ptr<const Options> options;
+  std::function<std::optional<pool::Login>(const char *principal)> map_principal;
+  std::function<void(uint64_t conn, const pool::Labels &unmatched)> set_up_labels;
+
+  // Throws FOREBAY_LOGIN_REFUSED if nothing maps it.
+  pool::Login login_of(const char *principal) const;
+
+  // Has `set_up_labels`, if there is one, complete a new borrow. If it throws, the borrow has
+  // ended.
+  void complete(uint64_t conn) const;
+};
+
+} // namespace forebay::manager

@@ -80,6 +80,9 @@ struct Dialect {
   // Plans.
   // True if the plan may be to blame, and nothing has been changed.
   bool (*blames_plan)(const Error &error) = nullptr;
+  // A plan fixes the type that it inferred for text. If a column then changes from integer to text,
+  // the plan would store "007" as "7".
+  bool plan_infers_types = false;
   bool error_aborts_transaction = false;
   bool plan_fixes_columns = false; // a plan fails sooner than give other columns
 

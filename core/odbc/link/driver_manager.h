@@ -42,6 +42,7 @@ struct DriverManager {
   decltype(&SQLCancel) cancel = library["SQLCancel"];
   decltype(&SQLColAttribute) col_attribute = library["SQLColAttribute"];
   decltype(&SQLDescribeCol) describe_col = library["SQLDescribeCol"];
+  decltype(&SQLDescribeParam) describe_param = library["SQLDescribeParam"];
   decltype(&SQLDisconnect) disconnect = library["SQLDisconnect"];
   decltype(&SQLDriverConnect) driver_connect = library["SQLDriverConnect"];
   decltype(&SQLEndTran) end_tran = library["SQLEndTran"];

@@ -81,8 +81,14 @@ void OdbcStatement::start_planned(Parameters parameters) {
   try {
     if (fresh)
       cursor_->prepare(text_.sent());
-    cursor_->bind(parameters);
-    cursor_->execute();
+    if (fresh && text_.is_write && link_.dialect().plan_infers_types)
+      text_.plannable = cursor_->keeps_text(parameters);
+    if (text_.plannable) {
+      cursor_->bind(parameters);
+      cursor_->execute();
+      plan_proved_ = true;
+      return;
+    }
   } catch (const Error &error) {
     const auto blames_plan = link_.dialect().blames_plan;
     release_handle();
@@ -91,7 +97,9 @@ void OdbcStatement::start_planned(Parameters parameters) {
       drop_plan();
     throw;
   }
-  plan_proved_ = true;
+  release_handle();
+  drop_plan();
+  start_direct(parameters);
 }
 
 // `undo` makes the connection usable after a plan has failed.

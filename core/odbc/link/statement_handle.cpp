@@ -162,6 +162,21 @@ bool StatementHandle::fetch() {
   return found;
 }
 
+bool StatementHandle::keeps_text(Parameters parameters) {
+  for (size_t index = 0; index < parameters.size(); ++index) {
+    if (parameters[index].type != FOREBAY_TEXT)
+      continue;
+    SQLSMALLINT type = 0;
+    cancellable(
+        [&] { return odbc.describe_param(handle_, index + 1, &type, nullptr, nullptr, nullptr); });
+    refuse_if_spoiled();
+    if (type != SQL_VARCHAR && type != SQL_WVARCHAR && type != SQL_LONGVARCHAR &&
+        type != SQL_WLONGVARCHAR)
+      return false;
+  }
+  return true;
+}
+
 int64_t StatementHandle::affected() const {
   SQLLEN count = -1;
   check(odbc.row_count(handle_, &count));

@@ -174,6 +174,17 @@ TEST_F(PostgresqlPlans, SurviveBeingDeallocated) {
   EXPECT_THAT(db->thrice("select ?", {integer(2)}), ElementsAre("int 2"));
 }
 
+TEST_F(PostgresqlPlans, StoreTextUnchangedInAColumnThatHasBecomeText) {
+  db->link->run("create table t (a integer, b text)");
+  db->thrice("insert into t (b) values (?)", {string("007")});
+  db->thrice("insert into t (a) values (?)", {string("007")});
+  connect()->query("truncate t; alter table t alter a type text");
+  EXPECT_THAT(db->thrice("select count(*) from t"), ElementsAre("int 0"));
+  db->query("insert into t (a) values (?)", {string("007")});
+  EXPECT_THAT(db->query("select a from t"), ElementsAre("text 007"));
+  EXPECT_EQ(plans(), "int 2");
+}
+
 TEST_F(PostgresqlPlans, FreezeNoLiteral) {
   for (int run = 0; run < 4; ++run)
     EXPECT_THAT(db->query("select 'now'::timestamptz = now()"), ElementsAre("bool 1"));

@@ -10,16 +10,20 @@ namespace forebay::odbc {
 // SQLCancel can block for ever. Each side writes its own word and then reads the other's.
 class CancelGate {
 public:
+  // A handle to cancel in place of the running one. Set it before the first call.
+  void set_stand_in(SQLHSTMT statement) { stand_in_ = statement; }
+  bool has_stand_in() const { return stand_in_ != nullptr; }
+
   void enter(SQLHSTMT statement) {
     hit_.store(false, std::memory_order_relaxed);
-    running_.store(statement);
+    running_.store(has_stand_in() ? stand_in_ : statement);
   }
 
   // False if a cancel overlapped the call. One that came late closes the cursor, perhaps even now,
   // so the statement handle is not to be used again.
   bool leave() {
     running_.store(nullptr);
-    return idle() && !hit_.load();
+    return has_stand_in() || (idle() && !hit_.load());
   }
 
   void cancel() noexcept {
@@ -35,6 +39,7 @@ public:
   bool idle() const { return cancelling_.load() == 0; }
 
 private:
+  SQLHSTMT stand_in_ = nullptr;
   std::atomic<SQLHSTMT> running_{nullptr};
   std::atomic<int> cancelling_{0};
   std::atomic<bool> hit_{false};

@@ -26,6 +26,7 @@ enum class Reading : uint8_t {
   date,
   time,
   timestamp,
+  timestamp_struct,
   instant // comes as a timestamp in the session's zone
 };
 
@@ -86,9 +87,15 @@ struct Dialect {
   bool error_aborts_transaction = false;
   bool plan_fixes_columns = false; // a plan fails sooner than give other columns
 
+  // SQLCancel on any statement handle stops the connection's query. If none is running, it closes
+  // that handle's cursor with no lock, so it is given a handle that is used for nothing else.
+  bool cancels_by_connection = false;
+
   // Results.
   Fetching fetching = Fetching::unbound;
   bool holds_whole_result = false; // so fetching never waits on the server
+  // Faster than text, where the struct is right but for a zero timestamp, which comes as NULL.
+  bool timestamps_in_structs = false;
   // For a column of floats or timestamps, by SQL_DESC_LOCAL_TYPE_NAME.
   Reading (*refine)(Reading reading, std::string_view type_name) = nullptr;
   // The driver gives an infinite timestamp as this text, though as a double it is still infinite.

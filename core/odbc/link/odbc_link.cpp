@@ -70,6 +70,8 @@ void OdbcLink::take_back_hdbc() {
 }
 
 OdbcLink::Handle OdbcLink::new_handle() {
+  if (dialect_.cancels_by_connection && !gate_.has_stand_in())
+    gate_.set_stand_in(connection_.new_statement());
   Handle handle;
   handle.emplace_back(connection_.new_statement(), dialect_, gate_);
   return handle;
@@ -99,8 +101,7 @@ void OdbcLink::admit(const StatementText &text, Stakes stakes) {
     ++stretch_;
   if (lent_ || !text.keeps_settings)
     distrust_session(lent_ || text.spoils_plans);
-  if (!retired_.empty())
-    free_retired(stakes);
+  free_retired(stakes);
 }
 
 // Freeing a plan is a statement on PostgreSQL, so it waits for a moment when no work is at stake.

@@ -18,12 +18,13 @@ struct Cell {
   SQLSMALLINT c_type;
   size_t width;
 
-  bool is_number() const { return c_type != SQL_C_CHAR && c_type != SQL_C_BINARY; }
+  bool is_fixed() const { return c_type != SQL_C_CHAR && c_type != SQL_C_BINARY; }
   size_t terminator() const { return c_type == SQL_C_CHAR ? 1 : 0; }
   size_t size() const { return sizeof(SQLLEN) + width; }
 };
 
-// Dates and times are read as text: in ODBC's structs, drivers drop fractions and invent days.
+// Dates and times are mostly read as text: in ODBC's structs, drivers drop fractions and invent
+// days.
 Cell cell_of(Reading reading) {
   switch (reading) {
   case Reading::integer:
@@ -36,6 +37,8 @@ Cell cell_of(Reading reading) {
     return {SQL_C_DOUBLE, 8};
   case Reading::boolean:
     return {SQL_C_BIT, 8};
+  case Reading::timestamp_struct:
+    return {SQL_C_TYPE_TIMESTAMP, sizeof(SQL_TIMESTAMP_STRUCT)};
   case Reading::text:
     return {SQL_C_CHAR, 512};
   case Reading::bytes:
@@ -74,13 +77,29 @@ double widen(float single) {
   return wide;
 }
 
+std::optional<int64_t> timestamp_in(const SQL_TIMESTAMP_STRUCT &parts) {
+  const std::optional<int64_t> day = day_number(parts.year, parts.month, parts.day);
+  if (!day)
+    return std::nullopt;
+  const int64_t seconds = (parts.hour * 60 + parts.minute) * 60 + parts.second;
+  return *day * kMicrosPerDay + seconds * kMicrosPerSecond + parts.fraction / 1000;
+}
+
+[[noreturn]] void refuse_temporal(const forebay_column &column) {
+  throw Error(FOREBAY_DATA_ERROR,
+              text("column \"{}\" holds a date or time that is infinite, zero, finer than a "
+                   "microsecond or outside the years 1 to 9999; cast it to text to read it",
+                   column.name),
+              "22008");
+}
+
 } // namespace
 
 // 0 if the columns are not bound.
 size_t RowReader::rows_per_fetch(const Layout &layout) const {
-  const size_t fitting = kBufferSize / row_size(layout);
   if (dialect_.fetching == Fetching::unbound)
     return 0;
+  const size_t fitting = kBufferSize / row_size(layout);
   return dialect_.fetching == Fetching::bound ? std::min<size_t>(fitting, 1) : fitting;
 }
 
@@ -135,8 +154,8 @@ bool RowReader::read_bound(StatementHandle &handle, const Layout &layout) {
         const Cell cell = cell_of(layout.readings[place.column]);
         const auto length = load<SQLLEN>(at);
         if (length == SQL_NULL_DATA) {
-          builder_.add_null();
-        } else if (cell.is_number()) {
+          add_null(place);
+        } else if (cell.is_fixed()) {
           add(place, {at + sizeof length, cell.width});
         } else if (length >= 0 && length + cell.terminator() <= cell.width) {
           add(place, {at + sizeof length, static_cast<size_t>(length)});
@@ -181,8 +200,8 @@ void RowReader::add_fetched(const Place &place, size_t expected_size) {
                                       data.data() + size, static_cast<SQLLEN>(data.size() - size),
                                       &left));
     if (left == SQL_NULL_DATA)
-      return builder_.add_null();
-    if (cell.is_number())
+      return add_null(place);
+    if (cell.is_fixed())
       return add(place, data);
     const size_t room = data.size() - cell.terminator();
     if (left >= 0 && size + left <= room)
@@ -190,6 +209,18 @@ void RowReader::add_fetched(const Place &place, size_t expected_size) {
     data.resize((left >= 0 ? size + left : 2 * room) + cell.terminator());
     size = room;
   }
+}
+
+void RowReader::add_null(const Place &place) {
+  if (place.layout.readings[place.column] == Reading::timestamp_struct) {
+    ShortText as_text;
+    SQLLEN length = 0;
+    place.handle.check(place.handle.odbc.get_data(place.handle.get(), place.column + 1, SQL_C_CHAR,
+                                                  as_text.data(), as_text.size(), &length));
+    if (length != SQL_NULL_DATA)
+      refuse_temporal(place.layout.shape->columns()[place.column]);
+  }
+  builder_.add_null();
 }
 
 void RowReader::add(const Place &place, std::string_view data) {
@@ -229,14 +260,12 @@ void RowReader::add_temporal(const Place &place, Reading reading, std::string_vi
     value = parse_date(data);
   else if (reading == Reading::time)
     value = parse_time(data);
+  else if (reading == Reading::timestamp_struct)
+    value = timestamp_in(load<SQL_TIMESTAMP_STRUCT>(data.data()));
   else if (data != dialect_.infinity_text || !is_infinite(place))
     value = parse_timestamp(data);
   if (!value)
-    throw Error(FOREBAY_DATA_ERROR,
-                text("column \"{}\" holds a date or time that is infinite, zero, finer than a "
-                     "microsecond or outside the years 1 to 9999; cast it to text to read it",
-                     place.layout.shape->columns()[place.column].name),
-                "22008");
+    refuse_temporal(place.layout.shape->columns()[place.column]);
   builder_.add_integer(value_type(reading), *value);
 }
 

@@ -39,6 +39,7 @@ private:
   bool read_unbound(StatementHandle &handle, const Layout &layout);
   void seek(const Place &place) const;
   void add_fetched(const Place &place, size_t expected_size);
+  void add_null(const Place &place);
   void add(const Place &place, std::string_view data);
   void add_temporal(const Place &place, Reading reading, std::string_view data);
   bool is_infinite(const Place &place) const;

@@ -23,6 +23,9 @@ bool in_calendar(const forebay_value &value);
 // For a date, time, timestamp or instant that is in the calendar. An instant ends with "+00:00".
 std::string_view format_temporal(const forebay_value &value, ShortText &buffer);
 
+// Nothing if there is no such day.
+std::optional<int64_t> day_number(int64_t year, int64_t month, int64_t day);
+
 // Each gives nothing unless all the text is a real value that fits with no loss.
 std::optional<int64_t> parse_date(std::string_view text);
 std::optional<int64_t> parse_time(std::string_view text); // may have a sign, and many hours

@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <fstream>
 #include <future>
+#include <mutex>
+#include <thread>
 
 namespace forebay::odbc::rig {
 namespace {
@@ -124,6 +126,27 @@ TEST_P(LinkStatements, CancelStopsOnlyTheRunningCall) {
   EXPECT_THAT(db->thrice("with recursive n(i) as (select 1 union all select i + 1 from n where "
                          "i < 900) select count(*) from n"),
               ElementsAre("int 900"));
+}
+
+TEST_P(LinkStatements, ALateCancelGivesAnErrorOrTheRightRows) {
+  std::atomic<int> calls{0};
+  std::mutex turn; // as in a pool, no call starts while a cancel runs
+  auto canceller = std::async(std::launch::async, [&] {
+    for (; calls >= 0; std::this_thread::sleep_for(300us)) {
+      const std::lock_guard cancelling(turn);
+      db->link->cancel();
+    }
+  });
+  for (; calls < 300; ++calls) {
+    { const std::lock_guard waited(turn); }
+    const Error error = error_of([&] {
+      EXPECT_THAT(db->query("select ?", {integer(calls)}), ElementsAre(show(integer(calls))));
+    });
+    EXPECT_THAT(error.status, testing::AnyOf(FOREBAY_OK, FOREBAY_DATABASE_ERROR));
+  }
+  calls = -1;
+  canceller.get();
+  EXPECT_THAT(db->thrice("select 5"), ElementsAre("int 5"));
 }
 
 TEST_P(LinkStatements, TheDriverManagersPoolKeepsNothing) {

@@ -53,8 +53,10 @@ struct DriverManager {
   decltype(&SQLFreeStmt) free_stmt = library["SQLFreeStmt"];
   decltype(&SQLGetConnectAttr) get_connect_attr = library["SQLGetConnectAttr"];
   decltype(&SQLGetData) get_data = library["SQLGetData"];
+  decltype(&SQLGetDescField) get_desc_field = library["SQLGetDescField"];
   decltype(&SQLGetDiagRec) get_diag_rec = library["SQLGetDiagRec"];
   decltype(&SQLGetInfo) get_info = library["SQLGetInfo"];
+  decltype(&SQLGetStmtAttr) get_stmt_attr = library["SQLGetStmtAttr"];
   decltype(&SQLMoreResults) more_results = library["SQLMoreResults"];
   decltype(&SQLNumResultCols) num_result_cols = library["SQLNumResultCols"];
   decltype(&SQLPrepare) prepare = library["SQLPrepare"];

@@ -42,6 +42,15 @@ Reading reading_of(SQLSMALLINT sql_type) {
   }
 }
 
+// MariaDB's 256 characters are the longest.
+using Name = std::array<char, 1024 + 1>;
+
+size_t column_count(const StatementHandle &handle) {
+  SQLSMALLINT count = 0;
+  handle.check(handle.odbc.num_result_cols(handle.get(), &count));
+  return std::max<SQLSMALLINT>(count, 0);
+}
+
 // One column, as the driver describes it.
 struct Description {
   Description(const StatementHandle &handle, SQLUSMALLINT number, const Dialect &dialect);
@@ -54,7 +63,7 @@ struct Description {
            std::strcmp(column.name, other.name) == 0;
   }
 
-  std::array<char, 1024 + 1> name; // MariaDB's 256 characters are the longest
+  Name name;
   forebay_column column;
   Reading reading;
 };
@@ -115,10 +124,25 @@ int32_t value_type(Reading reading) {
   return kInReadingOrder[static_cast<size_t>(reading)];
 }
 
+// The driver manager still lets the row descriptor be read.
+std::shared_ptr<const Shape> unmatched_shape(const StatementHandle &handle) {
+  std::vector<Name> names(column_count(handle));
+  if (names.empty())
+    return nullptr;
+  SQLHDESC row = nullptr;
+  handle.check(handle.odbc.get_stmt_attr(handle.get(), SQL_ATTR_IMP_ROW_DESC, &row, 0, nullptr));
+  std::vector<forebay_column> columns;
+  for (Name &name : names) {
+    if (!SQL_SUCCEEDED(handle.odbc.get_desc_field(row, columns.size() + 1, SQL_DESC_NAME,
+                                                  name.data(), name.size() - 1, nullptr)))
+      throw diagnose(SQL_HANDLE_DESC, row);
+    columns.push_back({.name = name.data(), .nullable = SQL_NULLABLE_UNKNOWN});
+  }
+  return std::make_shared<const Shape>(std::move(columns));
+}
+
 void Layout::refresh(const StatementHandle &handle, const Dialect &dialect) {
-  SQLSMALLINT signed_count = 0;
-  handle.check(handle.odbc.num_result_cols(handle.get(), &signed_count));
-  const size_t count = std::max<SQLSMALLINT>(signed_count, 0);
+  const size_t count = column_count(handle);
   if (count == readings.size() && still_holds(*this, handle, dialect))
     return;
   Layout fresh;

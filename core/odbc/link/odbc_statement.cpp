@@ -169,6 +169,8 @@ void OdbcStatement::gather() {
       continue;
     if (cursor_->matched_nothing()) {
       affected = 0;
+      if (const std::shared_ptr<const Shape> shape = unmatched_shape(*cursor_))
+        gathered_.push_back(BlockBuilder().finish(shape, affected));
       continue;
     }
     layout_.refresh(*cursor_, link_.dialect());

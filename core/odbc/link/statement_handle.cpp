@@ -144,7 +144,8 @@ void StatementHandle::execute() {
 }
 
 void StatementHandle::execute_direct(std::string_view sql) {
-  matched_nothing_ = !cancellable([&] { return odbc.exec_direct(handle_, odbc_text(sql), sql.size()); });
+  matched_nothing_ =
+      !cancellable([&] { return odbc.exec_direct(handle_, odbc_text(sql), sql.size()); });
 }
 
 bool StatementHandle::next_result() {

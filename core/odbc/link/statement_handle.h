@@ -32,12 +32,11 @@ public:
   bool next_result();
   bool fetch();
 
-  // A write matched no row. The driver manager then refuses to describe or fetch its result.
-  bool matched_nothing() const { return matched_nothing_; }
-
   // After `prepare` and before `bind`: true if the server takes each text parameter as text.
   bool keeps_text(Parameters parameters);
 
+  // A write matched no row. The driver manager then refuses to describe or fetch its result.
+  bool matched_nothing() const { return matched_nothing_; }
   int64_t affected() const;
   void close_cursor() noexcept;
 

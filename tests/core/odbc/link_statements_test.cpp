@@ -56,6 +56,16 @@ TEST_P(LinkStatements, CountsChangedRowsAndDescribesColumns) {
   EXPECT_EQ(direct->columns[0].type, FOREBAY_INTEGER);
 }
 
+TEST_P(LinkStatements, ReturningThatMatchesNothingStillHasColumns) {
+  for (int round = 0; round < 3; ++round) {
+    EXPECT_THAT(db->query("delete from t where a = ? returning a, 1 as größe", {integer(1)}),
+                IsEmpty());
+    EXPECT_EQ(db->first_block->affected, 0);
+    ASSERT_EQ(db->first_block->column_count, 2);
+    EXPECT_STREQ(db->first_block->columns[1].name, "größe");
+  }
+}
+
 TEST_P(LinkStatements, AWrongParameterCountSaysSo) {
   EXPECT_THAT(db->failure("select ?, ?", {integer(1)}).message,
               HasSubstr("2 parameter markers (?), but 1 parameter was given"));

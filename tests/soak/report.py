@@ -25,9 +25,7 @@ def print_figures(targets, control):
         print_line("worst overrun", target.tally.overruns, milliseconds)
     longest_fork = max(target.longest_fork for target in targets)
     print(f"\nThe longest fork took {milliseconds(longest_fork)}.")
-    print(
-        f"The control, a thread that only sleeps, woke up to {milliseconds(control.worst_stall())} late."
-    )
+    print(f"The control, which only sleeps, woke up to {milliseconds(control.worst_stall())} late.")
 
 
 def violations(targets, control, checkpoints):

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <ranges>
 #include <utility>
 
 namespace forebay::odbc {
@@ -49,10 +48,10 @@ StatementCache::~StatementCache() { kept_in_process -= kept_.size(); }
 StatementCache::Lease StatementCache::lease(std::string_view sql, Parameters parameters) {
   bool keep = capacity_ > 0 && sql.size() <= kLongestText;
   const size_t hash = keep ? hash_of(sql, parameters) : 0;
-  const auto types = parameters | std::views::transform(&forebay_value::type);
   for (auto found = by_hash_.find(hash); found != by_hash_.end() && found->first == hash; ++found) {
     const Entries::iterator entry = found->second;
-    if (entry->sql != sql || !std::ranges::equal(entry->types, types))
+    if (entry->sql != sql ||
+        !std::ranges::equal(entry->types, parameters, {}, {}, &forebay_value::type))
       continue;
     if (entry->leased) {
       keep = false;
@@ -70,7 +69,8 @@ StatementCache::Lease StatementCache::lease(std::string_view sql, Parameters par
   Lease lease(*this, entry);
   if (keep && make_room()) {
     entry->sql = sql;
-    entry->types.assign(types.begin(), types.end());
+    for (const forebay_value &parameter : parameters)
+      entry->types.push_back(parameter.type);
     by_hash_.emplace(hash, entry);
     kept_.splice(kept_.begin(), passing_, entry);
     entry->kept = true;

@@ -5,6 +5,7 @@ with forebay.Pool("DRIVER=SQLite3;DATABASE=app.db") as pool, pool.acquire() as c
 """
 
 from . import _events, _native
+from ._callbacks import Request
 from ._dbapi import (
     BINARY,
     DATETIME,
@@ -40,7 +41,9 @@ from ._errors import (
     TooManyWaiters,
     Warning,
 )
-from ._native import Connection, Cursor, Row
+from ._manager import library_path
+from ._native import Connection, Cursor, Lease, Row
+from ._objects import ObjectPool
 from ._pool import Pool
 from ._stats import Stats
 
@@ -63,13 +66,16 @@ __all__ = [
     "IntegrityError",
     "InterfaceError",
     "InternalError",
+    "Lease",
     "NotSupportedError",
+    "ObjectPool",
     "OperationalError",
     "Pool",
     "PoolClosed",
     "PoolTimeout",
     "ProgrammingError",
     "QueryTimeout",
+    "Request",
     "Row",
     "Stats",
     "Time",
@@ -79,6 +85,7 @@ __all__ = [
     "TooManyWaiters",
     "Warning",
     "apilevel",
+    "library_path",
     "paramstyle",
     "threadsafety",
 ]

@@ -94,6 +94,8 @@ _BY_STATUS: dict[int, type[Error]] = {
     16: NotSupportedError,
     17: OperationalError,  # limit exceeded
     18: InternalError,
+    19: ProgrammingError,  # not found
+    20: ProgrammingError,  # transaction open
 }
 
 _BY_SQLSTATE: dict[str, type[Error]] = {

@@ -15,4 +15,4 @@ def _log(level: int, pool: str, message: str) -> None:
 def start() -> None:
     _native.start_events(_log)
     # No thread of the library may enter an interpreter that is being torn down.
-    atexit.register(_native.stop_events)
+    atexit.register(_native.stop_callbacks)

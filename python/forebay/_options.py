@@ -2,27 +2,76 @@
 
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import timedelta
 from decimal import Decimal
 from typing import TypeAlias
 
 from ._errors import ProgrammingError
 
-Option: TypeAlias = str | bool | int | float | timedelta | os.PathLike[str] | Sequence[str] | None
+Login: TypeAlias = str | Sequence[str | None] | Mapping[str, str | None]
+Option: TypeAlias = (
+    str
+    | bool
+    | int
+    | float
+    | timedelta
+    | os.PathLike[str]
+    | Sequence[str]
+    | Mapping[str, Login | float]
+    | Callable[..., object]
+    | None
+)
+Assignments: TypeAlias = list[tuple[bytes, bytes | None]]
 
 
-def assignments(options: Mapping[str, Option]) -> list[tuple[bytes, bytes | None]]:
-    """A name and a text for each option, and for each statement of `init_sql`."""
-    pairs = []
+def assignments(options: Mapping[str, Option]) -> Assignments:
+    """A name and a text for each option, each statement of `init_sql` and each entry of a table."""
+    pairs: Assignments = []
     for name, value in options.items():
+        encoded = _encode("an option's name", name)
+        if isinstance(value, Mapping):
+            pairs.append((encoded, None))
+            pairs += [(encoded + b"." + key, text) for key, text in _entries(name, value)]
+            continue
         items: Sequence[object] = [value]
         if name == "init_sql" and isinstance(value, list | tuple):
             items = value or [None]
-        for item in items:
-            text = None if item is None else _encode(name, _text(name, item))
-            pairs.append((_encode("an option's name", name), text))
+        pairs += [(encoded, None if it is None else _encode(name, _text(name, it))) for it in items]
     return pairs
+
+
+def encode_login(login: object) -> tuple[bytes, ...]:
+    """The user, and the password if there is one."""
+    parts: Sequence[object] = ()
+    match login:
+        case str():
+            parts = [login]
+        case [user, password]:
+            parts = [user, password]
+        case {"user": user, **rest} if rest.keys() <= {"password"}:
+            parts = [user, rest.get("password")]
+    match parts:
+        case [str(user)] | [str(user), None]:
+            return (_encode("a principal's user", user),)
+        case [str(user), str(password)]:
+            return _encode("a principal's user", user), _encode("a principal's password", password)
+    raise TypeError(
+        'a login in principals must be "user", ("user", "password") or '
+        '{"user": "...", "password": "..."}, all as str'
+    )
+
+
+def _entries(name: str, table: Mapping[str, object]) -> Iterator[tuple[bytes, bytes]]:
+    for key, value in table.items():
+        if not isinstance(key, str):
+            raise TypeError(f"a key of {name} must be a str, not {type(key).__name__}")
+        encoded = _encode(f"a key of {name}", key)
+        if name == "principals":
+            for part, text in zip((b".user", b".password"), encode_login(value), strict=False):
+                yield encoded + part, text
+        else:
+            yield encoded, _encode(name, _text(name, value))
 
 
 def _text(name: str, value: object) -> str:

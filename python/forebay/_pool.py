@@ -1,27 +1,67 @@
 """The pool. `acquire` is in its native base, for speed."""
 
+import enum
+import os
+import threading
+import weakref
+from collections.abc import Callable, Mapping
 from datetime import timedelta
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from . import _native
+from ._callbacks import Callbacks, take_hooks
 from ._errors import Error
-from ._options import Option, assignments
+from ._options import Assignments, Option, assignments
 from ._stats import Stats
 
-_Self = TypeVar("_Self", bound="Pool")
+_Self = TypeVar("_Self", bound="BasePool[Any]")
+_Lent = TypeVar("_Lent")
+
+# The object of each pool, by handle; and those that last until they are closed.
+known: "weakref.WeakValueDictionary[int, BasePool[Any]]" = weakref.WeakValueDictionary()
+kept: "dict[int, BasePool[Any]]" = {}
+# Held from the opening of a pool until its object is known, and while one is looked up.
+lock = threading.RLock()
+os.register_at_fork(before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release)
 
 
-class Pool(_native.PoolBase):
-    """A pool of connections to one database, which open in the background."""
+class Holds(enum.IntEnum):
+    """What a pool lends."""
 
-    __module__ = "forebay"
+    CONNECTIONS = 0
+    OBJECTS = 1
+    ADDRESSES = 2  # of what an adapter in C has made
 
-    def __init__(self, connection_string: str, **options: Option) -> None:
+
+class BasePool(_native.PoolBase[_Lent]):
+    """What pools of connections and of objects have in common."""
+
+    def _open(
+        self,
+        opener: Callable[[Assignments], int],
+        options: Mapping[str, Option],
+        callbacks: Callbacks,
+    ) -> None:
         if self._handle:
-            raise TypeError("a Pool opens only once; make a new one")
-        self._handle = _native.open(assignments({"connection_string": connection_string} | options))
-        self._name = _native.name(self._handle)
+            raise TypeError("a pool opens only once; make a new one")
+        plain, hooks = take_hooks(options)
+        texts = assignments(plain)
+        named = any(name.strip().lower() == b"name" and text for name, text in texts)
+        with lock:
+            self._adopt(opener(texts), callbacks, keep=named)
+            callbacks.install(self, hooks)
+
+    def _adopt(self, handle: int, callbacks: Callbacks, keep: bool) -> None:
+        self._handle, self._owned = handle, not keep
+        self._callbacks = callbacks
         self._at_close: Stats | None = None
+        self._name = callbacks.pool_name = _native.name(handle)
+        known[handle] = self
+        if keep:
+            kept[handle] = self
+
+    def _explained(self, error: Error) -> Error:
+        return self._callbacks.explained(error)
 
     @property
     def name(self) -> str:
@@ -35,7 +75,13 @@ class Pool(_native.PoolBase):
 
     def wait_ready(self, timeout: float | timedelta | None = None) -> None:
         """Waits until the pool is ready, by default for 30 s, or raises why it is not."""
-        _native.wait_ready(self._handle, timeout)
+        try:
+            _native.wait_ready(self._handle, timeout)
+        except Error as error:
+            explained = self._explained(error)
+        else:
+            return
+        raise explained
 
     def stats(self) -> Stats:
         """The pool's sizes and counters, also after it has closed."""
@@ -50,7 +96,11 @@ class Pool(_native.PoolBase):
 
     def configure(self, **options: Option) -> None:
         """Changes the given options, all or none. `None` restores a default."""
-        _native.configure(self._handle, assignments(options))
+        plain, hooks = take_hooks(options)
+        texts = assignments(plain)
+        with lock:
+            _native.configure(self._handle, texts)
+            self._callbacks.install(self, hooks)
 
     def refresh(self) -> None:
         """Replaces every connection in the background, while the others serve."""
@@ -76,6 +126,7 @@ class Pool(_native.PoolBase):
         try:
             _native.close(self._handle, timeout)
         finally:
+            kept.pop(self._handle, None)
             self._at_close = self.stats()
 
     def __enter__(self: _Self) -> _Self:
@@ -86,4 +137,14 @@ class Pool(_native.PoolBase):
 
     def __repr__(self) -> str:
         stats = self.stats()
-        return f"<forebay.Pool {self.name!r} size={stats.size} in_use={stats.in_use}>"
+        kind = "Pool" if self._holds == Holds.CONNECTIONS else "ObjectPool"
+        return f"<forebay.{kind} {self.name!r} size={stats.size} in_use={stats.in_use}>"
+
+
+class Pool(BasePool[_native.Connection]):
+    """A pool of connections to one database, which open in the background."""
+
+    __module__ = "forebay"
+
+    def __init__(self, connection_string: str, **options: Option) -> None:
+        self._open(_native.open, {"connection_string": connection_string} | options, Callbacks())

@@ -46,6 +46,21 @@ private:
   PyObject *traceback_ = nullptr;
 };
 
+// Clears the current exception, and gives it with its traceback.
+inline PyObject *take_exception() {
+  PyObject *type = nullptr;
+  PyObject *value = nullptr;
+  PyObject *traceback = nullptr;
+  PyErr_Fetch(&type, &value, &traceback);
+  PyErr_NormalizeException(&type, &value, &traceback);
+  if (traceback != nullptr) {
+    PyException_SetTraceback(value, traceback);
+  }
+  Py_XDECREF(type);
+  Py_XDECREF(traceback);
+  return value;
+}
+
 template <typename T> PyObject *as_object(T *object) {
   return reinterpret_cast<PyObject *>(object);
 }
@@ -81,6 +96,11 @@ constexpr unsigned kFinalType = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_IMMUTABLETYPE;
 // A type whose objects only this module makes, and which keep a pool alive.
 constexpr unsigned kBorrowedType =
     kFinalType | Py_TPFLAGS_DISALLOW_INSTANTIATION | Py_TPFLAGS_HAVE_GC;
+
+// Lets a type be subscripted, for type annotations.
+inline PyMethodDef generic_alias() {
+  return {"__class_getitem__", Py_GenericAlias, METH_O | METH_CLASS, nullptr};
+}
 
 inline PyTypeObject *add_type(PyObject *module, PyType_Spec spec) {
   auto *type = reinterpret_cast<PyTypeObject *>(PyType_FromSpec(&spec));

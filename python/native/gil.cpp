@@ -2,10 +2,17 @@
 
 #include <forebay.h>
 
+#include <atomic>
+#include <pthread.h>
+#include <sched.h>
 #include <unistd.h>
 
 namespace forebay::python {
 namespace {
+
+// Each side writes its own and then reads the other's, so one of them sees both.
+std::atomic<bool> stopped;
+std::atomic<int> entering; // threads that are on their way to the GIL
 
 // CPython before 3.14 calls pthread_exit in a thread that wants the GIL during finalisation. The
 // unwinding would run destructors without the GIL, or abort in a `noexcept` frame, so it stops
@@ -21,15 +28,13 @@ template <typename Body> void park_if_ended(Body body) {
 }
 
 void deliver(void *context, int32_t level, const char *pool, const char *message) {
-  park_if_ended([&] {
-    const PyGILState_STATE state = PyGILState_Ensure();
+  with_gil([&] {
     auto *log = static_cast<PyObject *>(context);
     PyObject *outcome = PyObject_CallFunction(log, "iNN", level, readable(pool), readable(message));
     if (outcome == nullptr) {
       PyErr_WriteUnraisable(log);
     }
     Py_XDECREF(outcome);
-    PyGILState_Release(state);
   });
 }
 
@@ -46,8 +51,39 @@ void retake_gil(PyThreadState *thread) {
   park_if_ended([&] { PyEval_RestoreThread(thread); });
 }
 
-void start_events(PyObject *log) { set_log(deliver, Py_NewRef(log)); }
+bool call_with_gil(void (*function)(const void *), const void *argument) {
+  ++entering;
+  if (stopped) {
+    --entering;
+    return false;
+  }
+  bool ran = false;
+  park_if_ended([&] {
+    const PyGILState_STATE state = PyGILState_Ensure();
+    --entering;
+    ran = !stopped;
+    if (ran) {
+      function(argument);
+    }
+    PyGILState_Release(state);
+  });
+  return ran;
+}
 
-void stop_events() { set_log(nullptr, nullptr); }
+void start_events(PyObject *log) {
+  pthread_atfork(nullptr, nullptr, [] { entering = 0; });
+  set_log(deliver, Py_NewRef(log));
+}
+
+void stop_callbacks() {
+  set_log(nullptr, nullptr);
+  stopped = true;
+  without_gil([] {
+    while (entering != 0) {
+      sched_yield();
+    }
+    return true;
+  });
+}
 
 } // namespace forebay::python

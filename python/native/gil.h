@@ -15,8 +15,17 @@ template <typename Call> auto without_gil(Call &&call) {
   return outcome;
 }
 
+bool call_with_gil(void (*function)(const void *), const void *argument);
+
+// Runs `body` with the GIL, from any thread. Gives false, and runs nothing, after `stop_callbacks`.
+template <typename Body> bool with_gil(const Body &body) {
+  return call_with_gil([](const void *erased) { (*static_cast<const Body *>(erased))(); }, &body);
+}
+
 // Sends the library's events to `log(level, pool, message)`, which is kept for good.
 void start_events(PyObject *log);
-void stop_events();
+
+// For exit: once this returns, no thread starts to run Python for the library.
+void stop_callbacks();
 
 } // namespace forebay::python

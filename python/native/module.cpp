@@ -5,6 +5,7 @@
 #include "objects/connection.h"
 #include "objects/cursor.h"
 #include "objects/errors.h"
+#include "objects/lease.h"
 #include "objects/pool.h"
 #include "objects/row.h"
 #include "objects/values.h"
@@ -16,6 +17,7 @@
 #include <array>
 #include <bit>
 #include <chrono>
+#include <dlfcn.h>
 
 namespace forebay::python {
 namespace {
@@ -49,6 +51,36 @@ forebay_pool open_pool(const Assignments &assignments) {
   forebay_pool pool = 0;
   call(forebay_pool_open_options, options_of(assignments).data(), assignments.size(), &pool);
   return pool;
+}
+
+Pool &pool_of(py::handle object) {
+  Pool *pool = as_pool(object.ptr());
+  require(pool != nullptr);
+  return *pool;
+}
+
+forebay_pool open_objects(py::handle owner, py::handle callbacks, const Assignments &assignments) {
+  const forebay_adapter adapter = adapter_for(pool_of(owner).share(callbacks.ptr()));
+  forebay_pool pool = 0;
+  call(forebay_pool_open_adapter, &adapter, options_of(assignments).data(), assignments.size(),
+       &pool);
+  return pool;
+}
+
+// Has the library make one kind of call to `callbacks`, or, for None, stop.
+template <auto Register, auto Callback> void hook(py::handle owner, py::handle callbacks) {
+  Pool &pool = pool_of(owner);
+  if (callbacks.is_none()) {
+    call(Register, pool.handle, nullptr, nullptr, nullptr);
+  } else {
+    call(Register, pool.handle, Callback, pool.share(callbacks.ptr()), release_anchor);
+  }
+}
+
+py::bytes library_path() {
+  Dl_info library{};
+  dladdr(forebay_version(), &library); // the text is static, so it lies in the library
+  return library.dli_fname;
 }
 
 void configure(forebay_pool pool, const Assignments &assignments) {
@@ -106,9 +138,14 @@ template <auto Function> void control(forebay_pool pool) { call(Function, pool);
 void define(py::module_ &module) {
   require(import_errors() && import_value_types() && prepare_interrupts() &&
           add_row_type(module.ptr()) && add_cursor_type(module.ptr()) &&
-          add_connection_type(module.ptr()) && add_pool_type(module.ptr()));
+          add_connection_type(module.ptr()) && add_lease_type(module.ptr()) &&
+          add_pool_type(module.ptr()));
   module.def("version", forebay_version)
       .def("open", open_pool)
+      .def("open_objects", open_objects)
+      .def("hook_principals", hook<forebay_pool_on_principal, map_principal>)
+      .def("hook_labels", hook<forebay_pool_on_labels, set_up_labels>)
+      .def("library_path", library_path)
       .def("configure", configure)
       .def("name", name_of)
       .def("stats", stats_of)
@@ -119,7 +156,7 @@ void define(py::module_ &module) {
       .def("suspend", control<forebay_pool_suspend>)
       .def("resume", control<forebay_pool_resume>)
       .def("start_events", [](py::handle log) { start_events(log.ptr()); })
-      .def("stop_events", stop_events);
+      .def("stop_callbacks", stop_callbacks);
 }
 
 } // namespace

@@ -11,7 +11,7 @@ namespace {
 
 struct Cursor {
   PyObject base;
-  Connection *connection;
+  Borrow *connection;
   forebay_result *block; // null once every row is fetched
   size_t next_row;       // in `block`
   PyObject *layout;      // null unless the last statement gave rows
@@ -253,6 +253,13 @@ PyObject *enter(Cursor *self, PyObject * /*unused*/) {
   return check(self) ? Py_NewRef(self) : nullptr;
 }
 
+PyObject *leave(Cursor *self, PyObject *const *exception, Py_ssize_t count) {
+  if (self->connection->pool != nullptr || self->connection->handle == 0) {
+    return close(self, nullptr);
+  }
+  return none_if(failed(exception, count) || commit_as_pyodbc(self->connection));
+}
+
 void destroy(Cursor *self) {
   PyObject_GC_UnTrack(self);
   drop_result(self);
@@ -303,8 +310,9 @@ PyMethodDef methods[] = {
     {"setoutputsize", method(ignore_sizes), METH_VARARGS,
      "setoutputsize($self, size, column=None, /)\n--\n\nDoes nothing: values are never cut."},
     {"__enter__", method(enter), METH_NOARGS, "__enter__($self, /)\n--\n\n"},
-    {"__exit__", method(close), METH_VARARGS,
-     "__exit__($self, /, *exception)\n--\n\nCloses the cursor."},
+    {"__exit__", method(leave), METH_FASTCALL,
+     "__exit__($self, /, *exception)\n--\n\nCloses the cursor; or, for a connection from "
+     "`connect`, commits."},
     {}};
 
 PyGetSetDef properties[] = {
@@ -330,7 +338,7 @@ bool add_cursor_type(PyObject *module) {
   return cursor_type != nullptr;
 }
 
-PyObject *make_cursor(Connection *connection) {
+PyObject *make_cursor(Borrow *connection) {
   Cursor *self = connection->check() ? PyObject_GC_New(Cursor, cursor_type) : nullptr;
   if (self != nullptr) {
     Py_INCREF(connection);

@@ -4,11 +4,11 @@
 
 namespace forebay::python {
 
-struct Connection;
+struct Borrow;
 
 bool add_cursor_type(PyObject *module);
 
-PyObject *make_cursor(Connection *connection);
+PyObject *make_cursor(Borrow *connection);
 
 // `cursor.execute(...)`.
 PyObject *execute_on(PyObject *cursor, PyObject *const *values, Py_ssize_t count,

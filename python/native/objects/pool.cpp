@@ -4,8 +4,10 @@
 #include "objects/arguments.h"
 #include "objects/connection.h"
 #include "objects/errors.h"
+#include "objects/labels.h"
+#include "objects/lease.h"
+#include "objects/site.h"
 
-#include <frameobject.h>
 #include <structmember.h>
 
 #include <array>
@@ -13,54 +15,7 @@
 namespace forebay::python {
 namespace {
 
-struct Pool {
-  PyObject base;
-  forebay_pool handle;
-};
-
-struct KnownSite {
-  PyCodeObject *code; // owned, so that no other code can take its address
-  int instruction;
-  uint64_t site;
-};
-std::array<KnownSite, 1021> known_sites;
-
-int instruction_of(PyFrameObject *frame) {
-#if PY_VERSION_HEX >= 0x030B0000
-  return PyFrame_GetLasti(frame);
-#else
-  return frame->f_lasti;
-#endif
-}
-
-uint64_t register_site(PyFrameObject *frame, PyCodeObject *code) {
-  const Ref place(PyUnicode_FromFormat("%U:%d", code->co_filename, PyFrame_GetLineNumber(frame)));
-  const Ref text(place ? PyUnicode_AsEncodedString(place.get(), "utf-8", "backslashreplace")
-                       : nullptr);
-  if (!text) {
-    PyErr_Clear();
-    return 0;
-  }
-  return forebay_site_register(PyBytes_AS_STRING(text.get()));
-}
-
-// The file and line that called `acquire`.
-uint64_t calling_site() {
-  PyFrameObject *frame = PyEval_GetFrame();
-  if (frame == nullptr) {
-    return 0;
-  }
-  PyCodeObject *code = PyFrame_GetCode(frame);
-  const int instruction = instruction_of(frame);
-  const uintptr_t key = reinterpret_cast<uintptr_t>(code) + static_cast<uintptr_t>(instruction);
-  KnownSite &known = known_sites[key % known_sites.size()];
-  if (known.code != code || known.instruction != instruction) {
-    code = std::exchange(known, {code, instruction, register_site(frame, code)}).code;
-  }
-  const uint64_t site = known.site;
-  Py_XDECREF(code);
-  return site;
-}
+PyTypeObject *pool_type = nullptr;
 
 // Keeps its place in the queue while signal handlers run.
 int32_t wait_in_line(forebay_pool pool, const forebay_request &request, forebay_conn &conn,
@@ -88,48 +43,149 @@ int32_t wait_in_line(forebay_pool pool, const forebay_request &request, forebay_
   }
 }
 
-PyObject *acquire(Pool *self, PyObject *const *values, Py_ssize_t count, PyObject *keywords) {
-  forebay_request request{.struct_size = sizeof request, .timeout_ms = FOREBAY_POOL_DEFAULT};
-  PyObject *timeout = nullptr;
-  if ((count != 0 || keywords != nullptr) &&
-      !(Arguments{values, count, keywords}.only("acquire", "timeout", timeout) &&
-        read_timeout(timeout, request.timeout_ms))) {
+// Raises `error`, unless a callback or a signal handler has raised.
+PyObject *refuse(Pool *self, forebay_error *error) {
+  if (PyErr_Occurred() != nullptr) {
+    forebay_error_free(error);
     return nullptr;
   }
+  fail(error);
+  if (self->holds != Holds::objects) {
+    return nullptr;
+  }
+  const Ref plain(take_exception());
+  const Ref explained(PyObject_CallMethod(as_object(self), "_explained", "(O)", plain.get()));
+  if (explained) {
+    PyErr_SetObject(as_object(Py_TYPE(explained.get())), explained.get());
+  }
+  return nullptr;
+}
+
+PyObject *borrow(Pool *self, forebay_request &request, PyObject *info) {
   request.site = calling_site();
   forebay_conn conn = 0;
   forebay_error *error = nullptr;
-  int32_t status = forebay_try_acquire(self->handle, &request, &conn, &error);
+  int32_t status = FOREBAY_WOULD_BLOCK;
+  // A try that fails would have the principal mapped twice, and use up the reference to `info`.
+  if (info == nullptr && (request.principal == nullptr || self->anchor == nullptr)) {
+    status = forebay_try_acquire(self->handle, &request, &conn, &error);
+  }
   if (status == FOREBAY_WOULD_BLOCK) {
+    if (info != nullptr) {
+      attach_info(request, info);
+    }
+    const Borrower borrower;
     status = wait_in_line(self->handle, request, conn, &error);
   }
-  if (status == FOREBAY_OK) {
-    return make_connection(as_object(self), conn);
+  if (status != FOREBAY_OK) {
+    return refuse(self, error);
   }
-  return PyErr_Occurred() != nullptr ? nullptr : fail(error);
+  return as_object(self->holds == Holds::connections
+                       ? make_connection(as_object(self), conn)
+                       : make_lease(as_object(self), conn, self->holds == Holds::addresses));
+}
+
+[[gnu::noinline]] PyObject *borrow_as_asked(Pool *self, forebay_request &request,
+                                            const Arguments &arguments) {
+  static constexpr std::array kNames{"timeout", "user", "password", "principal", "labels", "info"};
+  std::array<PyObject *, kNames.size()> given{};
+  if (!arguments.read("acquire", kNames, 1, given)) {
+    return nullptr;
+  }
+  const auto [timeout, user, password, principal, wanted, info] = given;
+  if (is_given(info) && self->holds != Holds::objects) {
+    return PyErr_Format(PyExc_TypeError, "info is only for an ObjectPool that was made in Python");
+  }
+  Labels labels;
+  if (!read_timeout(timeout, request.timeout_ms) ||
+      (is_given(user) && !read_text(user, "user", request.user)) ||
+      (is_given(password) && !read_text(password, "password", request.password)) ||
+      (is_given(principal) && !read_text(principal, "principal", request.principal)) ||
+      !labels.read(wanted, Labels::Use::request)) {
+    return nullptr;
+  }
+  request.labels = labels.data();
+  request.label_count = labels.size();
+  return borrow(self, request, is_given(info) ? info : nullptr);
+}
+
+PyObject *acquire(Pool *self, PyObject *const *values, Py_ssize_t count, PyObject *keywords) {
+  forebay_request request{.struct_size = sizeof request, .timeout_ms = FOREBAY_POOL_DEFAULT};
+  return count == 0 && keywords == nullptr
+             ? borrow(self, request, nullptr)
+             : borrow_as_asked(self, request, {values, count, keywords});
+}
+
+void let_go(Pool *self) {
+  if (self->owned) {
+    forebay_pool_close(self->handle, 0, nullptr);
+  }
+  if (Anchor *anchor = std::exchange(self->anchor, nullptr)) {
+    release_anchor(anchor);
+  }
+}
+
+// The library needs the callbacks until the last object is destroyed. Once the pool no longer
+// reports them, the collector finds them in use after all, and leaves them whole.
+void finalize(Pool *self) {
+  if (self->anchor != nullptr) {
+    let_go(self);
+  }
+}
+
+int traverse(Pool *self, visitproc visit, void *arg) {
+  Py_VISIT(Py_TYPE(self));
+  if (self->owned && self->anchor != nullptr && PyObject_GC_IsFinalized(as_object(self)) == 0) {
+    Py_VISIT(self->anchor->callbacks);
+  }
+  return 0;
 }
 
 void destroy(Pool *self) {
-  forebay_pool_close(self->handle, 0, nullptr);
+  PyObject_GC_UnTrack(self);
+  let_go(self);
   free_object(as_object(self));
 }
 
-PyMethodDef methods[] = {{"acquire", method(acquire), kFastCall,
-                          "acquire($self, /, timeout=None)\n--\n\n"
-                          "Borrows a connection. 0 does not wait, -1 waits for ever, and None "
-                          "waits for the pool's `timeout`."},
+PyMethodDef methods[] = {
+    {"acquire", method(acquire), kFastCall,
+     "acquire($self, /, timeout=None, *, user=None, password=None, principal=None, labels=None, "
+     "info=None)\n--\n\n"
+     "Borrows. A timeout of 0 does not wait, -1 waits for ever, and None is the pool's `timeout`."},
+    generic_alias(),
+    {}};
+
+PyMemberDef members[] = {{"_handle", T_ULONGLONG, offsetof(Pool, handle), 0, nullptr},
+                         {"_holds", T_UBYTE, offsetof(Pool, holds), 0, nullptr},
+                         {"_owned", T_BOOL, offsetof(Pool, owned), 0, nullptr},
                          {}};
 
-PyMemberDef members[] = {{"_handle", T_ULONGLONG, offsetof(Pool, handle), 0, nullptr}, {}};
-
-PyType_Slot slots[] = {
-    {Py_tp_dealloc, slot(destroy)}, {Py_tp_methods, methods}, {Py_tp_members, members}, {}};
+PyType_Slot slots[] = {{Py_tp_dealloc, slot(destroy)},   {Py_tp_finalize, slot(finalize)},
+                       {Py_tp_traverse, slot(traverse)}, {Py_tp_methods, methods},
+                       {Py_tp_members, members},         {}};
 
 } // namespace
 
+Anchor *Pool::share(PyObject *callbacks) {
+  if (anchor == nullptr) {
+    anchor = new Anchor{Py_NewRef(callbacks), holds, 1};
+  }
+  ++anchor->owners;
+  return anchor;
+}
+
 bool add_pool_type(PyObject *module) {
-  return add_type(module, {"forebay._native.PoolBase", sizeof(Pool), 0,
-                           kFinalType | Py_TPFLAGS_BASETYPE, slots}) != nullptr;
+  pool_type = add_type(module, {"forebay._native.PoolBase", sizeof(Pool), 0,
+                                kFinalType | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC, slots});
+  return pool_type != nullptr;
+}
+
+Pool *as_pool(PyObject *object) {
+  if (PyObject_TypeCheck(object, pool_type) == 0) {
+    PyErr_SetString(PyExc_TypeError, "not a pool");
+    return nullptr;
+  }
+  return reinterpret_cast<Pool *>(object);
 }
 
 } // namespace forebay::python

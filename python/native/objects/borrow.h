@@ -1,0 +1,46 @@
+#pragma once
+
+// What a connection and a lease have in common.
+
+#include "cpython.h"
+#include "objects/interrupt.h"
+
+#include <forebay.h>
+
+#include <initializer_list>
+
+namespace forebay::python {
+
+// The GIL guards every field; the library copes with calls that race on the handle.
+struct Borrow {
+  PyObject base;
+  forebay_conn handle; // 0 once returned
+  PyObject *pool;      // kept alive until then; null unless this came from `acquire`
+  bool used;           // if not, the return cannot block
+  bool opaque;         // its resource is a C adapter's, and no Python object
+  int calls;           // running now, on any thread
+  PyObject *dropped;   // null, or a list of library cursors to close after those calls
+
+  // Raises unless the borrow lasts.
+  bool check() const;
+  // Runs a call that may reach the server. It must have its own copy of `handle`.
+  bool run(Py_hash_t kind, LibraryCall call);
+  // The same, for a call that returns the borrow. It is returned even if that call never starts.
+  bool run_and_end(Py_hash_t kind, LibraryCall call);
+  void end(decltype(forebay_release) *how = forebay_release);
+  // Closes a library cursor, without queueing behind another thread's statement.
+  void drop(forebay_cursor cursor);
+};
+
+// Kinds for `run`, beside the hashes of statements.
+enum : Py_hash_t { kCommit = 1, kRollback, kGetAutocommit, kSetAutocommit, kGetLabels, kSetLabels };
+
+// Adds a type that has these members beside those of every borrow.
+PyTypeObject *add_borrow_type(PyObject *module, const char *name, const char *doc,
+                              std::initializer_list<PyMethodDef> methods,
+                              std::initializer_list<PyGetSetDef> properties);
+
+// Returns the borrow if it fails.
+Borrow *make_borrow(PyTypeObject *type, PyObject *pool, forebay_conn handle);
+
+} // namespace forebay::python

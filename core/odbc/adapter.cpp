@@ -105,13 +105,12 @@ private:
     return reported != nullptr ? *reported : first_;
   }
 
-  // A library may have any file name, so one that we do not know is asked what it is. True if the
-  // answer calls for another profile, and so for another connection.
+  // True if what the driver reports calls for another profile, and so for another connection.
   bool switch_profile(const Source &source, Session &session) {
-    if (&source.vendor != &generic_vendor()) {
+    if (&source != first_.get()) {
       return false;
     }
-    const Vendor &vendor = vendor_for(session.link().info_text(SQL_DRIVER_NAME));
+    const Vendor &vendor = vendor_reported(session.link(), source.vendor);
     if (&vendor == &source.vendor) {
       return false;
     }

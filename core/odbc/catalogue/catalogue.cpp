@@ -1,6 +1,7 @@
 #include "odbc/catalogue/catalogue.h"
 
 #include "odbc/sql/lexer.h"
+#include "pool/ascii.h"
 
 #include <pthread.h>
 
@@ -89,7 +90,9 @@ void Catalogue::read(Link &link) {
 std::shared_ptr<const Objects> Catalogue::build(const Block *rows) const {
   std::vector<Fact> facts;
   for (size_t row = 0; rows != nullptr && row < rows->row_count; ++row) {
-    facts.push_back({rows->text_at(row, 0), rows->text_at(row, 1), rows->text_at(row, 2)});
+    // Some databases pad a union's literals, or have no empty text.
+    facts.push_back({ascii::trim(rows->text_at(row, 0)), rows->text_at(row, 1),
+                     ascii::trim(rows->text_at(row, 2))});
   }
   for (const std::string &table : temporary_tables_) {
     facts.push_back({"write", table, ""});

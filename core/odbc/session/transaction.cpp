@@ -158,10 +158,8 @@ void Transaction::commit() {
 }
 
 void Transaction::rollback() {
-  if (begun_by_sql_ && state_ == State::open) {
-    link_.run("ROLLBACK");
-  } else if (may_be_open()) {
-    link_.rollback();
+  if (may_be_open()) {
+    vendor_.rollback(link_, begun_by_sql_ && state_ == State::open);
   }
   ended();
 }

@@ -39,7 +39,8 @@ bool creates_temporary(std::string_view text, const sql::Syntax &syntax) {
 } // namespace
 
 Verdict::Verdict(std::string_view sql, const Vendor &vendor)
-    : text_(sql::classify(sql, vendor.traits.syntax)) {
+    : text_(sql::classify(sql, vendor.traits.syntax)),
+      ids_stay_(vendor.traits.insert_ids == InsertIds::unknown) {
   kind = text_.kind;
   only_reads = kind == Kind::read && text_.inert && !text_.may_change_schema;
   const bool is_free_form = kind == Kind::ddl || kind == Kind::other;
@@ -95,7 +96,8 @@ void Verdict::judge(const Objects *objects) {
   const Objects::Marks marks = objects->marks_of(text_.names);
   const Objects::Marks risks =
       Objects::risky_to_read | (kind == Kind::read ? 0U : Objects::risky_to_write);
-  plain = text_.plain && (marks & risks) == 0 &&
+  const bool leaves_id = ids_stay_ && may_set_insert_id && (marks & Objects::numbered) != 0;
+  plain = text_.plain && (marks & risks) == 0 && !leaves_id &&
           (objects->marks_of(text_.functions) & Objects::user_function) == 0;
   indelible = kind == Kind::write && (marks & Objects::untransactional) != 0;
   undoable = plain && !indelible && (objects->marks_of(target) & Objects::transactional) != 0;

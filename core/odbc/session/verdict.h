@@ -46,6 +46,7 @@ private:
 
   sql::Classification text_;
   bool lists_columns_ = false;
+  bool ids_stay_ = false; // the profile cannot clear a generated id
   uint64_t version_ = 0;
 };
 

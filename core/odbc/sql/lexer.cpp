@@ -195,10 +195,11 @@ TokenKind Lexer::scan_sign() {
     skip_while(continues_word);
     return TokenKind::variable;
   }
-  if (!skip("::")) {
-    ++at_;
+  if (skip("::")) {
+    return TokenKind::symbol;
   }
-  return TokenKind::symbol;
+  ++at_;
+  return is_among(sign, syntax_->doubtful_signs) ? TokenKind::doubtful : TokenKind::symbol;
 }
 
 TokenKind Lexer::scan_dollar() {

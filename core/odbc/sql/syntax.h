@@ -41,6 +41,8 @@ struct Syntax {
 
   // The dialect is known only in outline: whatever databases read differently is in doubt.
   bool uncertain = false;
+  // Signs that put the rest of a text in doubt. A ":" here does not cover "::".
+  std::string_view doubtful_signs;
 
   // Reserved words that may stand before "(" and can name no user's function.
   Words keywords;

@@ -72,7 +72,7 @@ TEST(Vendors, AreChosenByTheDriversFileName) {
   EXPECT_EQ(&vendor_for("/usr/lib/odbc/psqlodbcw.so"), &postgresql_vendor());
   EXPECT_EQ(&vendor_for("LIBMAODBC.SO"), &mariadb_vendor());
   EXPECT_EQ(&vendor_for("libsqlite3odbc-0.9998.so"), &sqlite_vendor());
-  EXPECT_EQ(&vendor_for("/opt/psqlodbc/libtdsodbc.so"), &generic_vendor());
+  EXPECT_EQ(&vendor_for("/opt/psqlodbc/libother.so"), &generic_vendor());
 }
 
 } // namespace

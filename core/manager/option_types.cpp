@@ -77,7 +77,8 @@ template <typename Field> OptionType sized_text(Field Values::*field, size_t lea
 
 // `store_entry` is given the table itself.
 template <typename Table, typename StoreEntry>
-OptionType table_of(std::string range, Table Values::*field, size_t most, StoreEntry store_entry) {
+OptionType table_of(std::string_view range, Table Values::*field, size_t most,
+                    StoreEntry store_entry) {
   return {.name = "table",
           .range = text("{}; at most {} entries", range, most),
           .store =

@@ -13,7 +13,7 @@ TEST_F(Calls, OnlyABorrowThatMadeOneIsSettled) {
   release(borrow());
   EXPECT_EQ(script->settles, 0);
   const uint64_t handle = borrow();
-  Call{handle};
+  make_call(handle);
   release(handle);
   EXPECT_EQ(script->settles, 1);
   EXPECT_NE(borrow_hinted(key, 0), 0U);
@@ -60,7 +60,7 @@ TEST_F(Calls, ACancelThatWorksKeepsTheConnection) {
 TEST_F(Calls, ADeadlineNeverHitsALaterCall) {
   open(1, 1);
   const uint64_t handle = borrow();
-  Call{handle, 10ms};
+  make_call(handle, 10ms);
   const Call later(handle);
   advance(1s);
   EXPECT_FALSE(later.interrupted());
@@ -73,7 +73,7 @@ TEST_F(Calls, ARollbackThatHangsIsSevered) {
     advance(5s + 100ms);
   };
   const uint64_t handle = borrow();
-  Call{handle};
+  make_call(handle);
   release(handle);
   script->while_settling = nullptr;
   EXPECT_EQ(script->severs, 1);
@@ -87,7 +87,7 @@ TEST_F(Calls, ARollbackWhoseCancelHangsTooGivesItsCapacityBack) {
     advance_with_jobs_hanging(5s + 100ms);
   };
   const uint64_t handle = borrow();
-  Call{handle};
+  make_call(handle);
   release(handle);
   script->while_settling = nullptr;
   const auto hung_cancel = host.take_job();
@@ -194,7 +194,7 @@ TEST_F(Orphans, AreReportedOnceWithWhoTookThem) {
   open(1, 1);
   const uint64_t handle = borrow({.site = register_site("app.py:7")});
   advance(50s);
-  Call{handle};
+  make_call(handle);
   advance(50s);
   EXPECT_TRUE(host.events.empty());
   advance(5min);

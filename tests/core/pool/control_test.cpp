@@ -66,7 +66,7 @@ TEST_F(Control, RefreshReachesAFullPoolWhoseReturnsAllNeedAReset) {
   const uint64_t handle = borrow();
   const Waiter waiter = wait();
   pool->refresh();
-  Call{handle};
+  make_call(handle);
   release(handle);
   host.run_jobs();
   EXPECT_EQ(resource_of(Call(outcome(waiter))).serial, 2);

@@ -127,7 +127,7 @@ TEST_F(Growth, ABorrowerWaitsBrieflyForAResetBeforeThePoolGrows) {
   script->settled = Settled::needs_reset;
   open(1, 2);
   uint64_t handle = borrow();
-  Call{handle};
+  make_call(handle);
   release(handle);
   const Waiter impatient = wait({.timeout = 0s});
   host.run_jobs();
@@ -135,7 +135,7 @@ TEST_F(Growth, ABorrowerWaitsBrieflyForAResetBeforeThePoolGrows) {
   EXPECT_NE(handle, 0U);
   EXPECT_EQ(script->made, 1);
 
-  Call{handle};
+  make_call(handle);
   release(handle);
   const auto slow_reset = host.take_job();
   const Waiter waiter = wait();
@@ -150,7 +150,7 @@ TEST_F(Growth, WhatCannotBeResetIsReplaced) {
   script->can_reset = false;
   open(0, 2);
   const uint64_t handle = borrow();
-  Call{handle};
+  make_call(handle);
   release(handle);
   host.run_jobs();
   EXPECT_EQ(stats().size, 1);

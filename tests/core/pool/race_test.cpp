@@ -43,7 +43,7 @@ TEST_F(Race, LostWakeUpWhenTheWaiterComesFirst) {
 TEST_F(Race, LostWakeUpWhenTheWaiterComesDuringTheRollback) {
   open(1, 1);
   const uint64_t handle = borrow();
-  Call{handle};
+  make_call(handle);
   Waiter waiter;
   script->while_settling = [&](Call &) { waiter = wait(); };
   release(handle);
@@ -120,7 +120,7 @@ TEST_F(Race, AStaleReturnRollsBackNobodyElse) {
   const uint64_t stale = borrow();
   release(stale);
   const uint64_t current = borrow();
-  Call{current};
+  make_call(current);
   for (const uint64_t handle : {stale, current + 1, current ^ kBorrowTag, uint64_t{0}, ~0UL}) {
     EXPECT_EQ(status_of([&] { release(handle); }), FOREBAY_STALE_HANDLE);
     EXPECT_EQ(status_of([&] { Call{handle}; }), FOREBAY_STALE_HANDLE);
@@ -133,7 +133,7 @@ TEST_F(Race, AStaleReturnRollsBackNobodyElse) {
 TEST_F(Race, ASecondReturnDuringTheFirstsRollback) {
   open(1, 1);
   const uint64_t handle = borrow();
-  Call{handle};
+  make_call(handle);
   script->while_settling = [&](Call &) {
     EXPECT_EQ(status_of([&] { release(handle); }), FOREBAY_STALE_HANDLE);
   };
@@ -218,7 +218,7 @@ TEST_F(Race, ATickBetweenTheTwoStepsOfACancel) {
 TEST_F(Race, ForkAgainstTheRollbackOnReturn) {
   open(1, 1);
   const uint64_t handle = borrow();
-  Call{handle};
+  make_call(handle);
   forking = true;
   auto returned = std::async(std::launch::async, [&] { release(handle); });
   EXPECT_EQ(returned.wait_for(20ms), std::future_status::timeout);

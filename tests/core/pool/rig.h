@@ -96,6 +96,10 @@ uint64_t new_pool_key();
 uint64_t try_borrow(const Pool &pool, uint64_t key);
 void release(uint64_t handle);
 
+// A call that ends at once, which leaves the borrow used.
+inline void make_call(uint64_t handle, Duration timeout = kForever) {
+  const Call call(handle, timeout);
+}
 FakeResource &resource_of(const Call &call);
 inline uint64_t id_of(uint64_t handle) { return physical_of(handle).id; }
 // What `action` throws; FOREBAY_OK if nothing.

@@ -97,7 +97,7 @@ TEST_F(Waiting, IsInOrderAcrossLoginsThoughEveryReturnNeedsAReset) {
   const LoginView ann{"ann", "a"};
   const Waiter older = wait({.login = ann});
   const Waiter newer = wait();
-  Call{handle};
+  make_call(handle);
   release(handle);
   host.run_jobs();
   EXPECT_NE(outcome(older), 0U);

@@ -42,9 +42,9 @@ public:
     return made_;
   }
 
-  void relabel(std::span<const pool::LabelChange> changes) override {
+  void relabel(pool::Call &call, std::span<const pool::LabelChange> changes) override {
     const size_t before = labels.size();
-    Resource::relabel(changes);
+    Resource::relabel(call, changes);
     shed_a_label_ = labels.size() < before || shed_a_label_;
   }
 

@@ -89,7 +89,8 @@ int32_t forebay_conn_set_labels(forebay_conn conn, const forebay_label *labels, 
                                 forebay_error **error) {
   return guarded(error, [&] {
     const auto changes = changes_of(labels, label_count);
-    pool::Call(conn).resource().relabel(changes);
+    pool::Call call(conn);
+    call.resource().relabel(call, changes);
   });
 }
 
@@ -97,14 +98,14 @@ int32_t forebay_release_labelled(forebay_conn conn, const forebay_label *labels,
                                  forebay_error **error) {
   const int32_t labelled = guarded(error, [&] {
     const auto changes = changes_of(labels, label_count);
-    const pool::Call call(conn);
-    if (call.resource().in_transaction()) {
+    pool::Call call(conn);
+    if (call.resource().in_transaction(call)) {
       throw Error(FOREBAY_TRANSACTION_OPEN,
                   "a transaction was open, and its rollback may undo the state that the labels "
                   "describe, so they were not set; commit first",
                   "25000");
     }
-    call.resource().relabel(changes);
+    call.resource().relabel(call, changes);
   });
   const int32_t released = forebay_release(conn, labelled == FOREBAY_OK ? error : nullptr);
   return labelled == FOREBAY_OK ? released : labelled;

@@ -17,7 +17,7 @@ void label(uint64_t conn, const pool::Labels &labels, bool is_odbc) {
   if (is_odbc) {
     odbc::commit(call);
   }
-  call.resource().relabel(changes);
+  call.resource().relabel(call, changes);
 }
 
 } // namespace

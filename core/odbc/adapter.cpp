@@ -36,6 +36,10 @@ std::string library_of(Keywords &keywords) {
 
 std::unique_ptr<Link> connect(const Source &source, const pool::Order &order) {
   const Vendor &vendor = source.vendor;
+  if (order.login && !vendor.traits.remote) {
+    throw Error(FOREBAY_NOT_SUPPORTED,
+                "SQLite has no logins, so a request cannot name a user or principal");
+  }
   const Credentials credentials = credentials_for(source.settings, order);
   Keywords keywords = source.keywords;
   vendor.write_keywords(keywords, credentials, whole_seconds(order.timeout));
@@ -73,7 +77,7 @@ public:
     auto session = std::make_unique<Session>(source, connect(*source, order));
     try {
       if (!switch_profile(*source, *session)) {
-        session->start(first_descriptor);
+        session->start(first_descriptor, order.login);
         return session;
       }
     } catch (const std::exception &) {

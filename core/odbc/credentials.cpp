@@ -63,7 +63,7 @@ std::string read_password_file(const std::string &path) {
 Credentials credentials_for(const Settings &settings, const pool::Order &order) {
   Credentials credentials{settings.user, settings.password};
   if (order.login) {
-    credentials = {order.login->user, order.login->password};
+    credentials = {order.login->user, order.login->password, true};
   } else if (settings.password_file) {
     credentials.password = read_password_file(*settings.password_file);
   }

@@ -12,6 +12,8 @@ namespace forebay::odbc {
 struct Credentials {
   std::optional<std::string> user;
   std::optional<std::string> password;
+  // They are a borrower's, so no secret of the process may make up for a missing password.
+  bool of_request = false;
 };
 
 // The order's login, or else the pool's, with `password_file` read afresh.

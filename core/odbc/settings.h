@@ -31,6 +31,8 @@ struct Settings {
   std::vector<std::string> init_sql;
   SessionReset session_reset = SessionReset::automatic;
   int64_t statement_cache = 0;
+  // Keeps the driver's own rollback rule and the server's time zone, as with no pool.
+  bool as_the_driver = false;
 
   bool operator==(const Settings &) const = default;
 };

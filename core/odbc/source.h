@@ -13,14 +13,14 @@ namespace forebay::odbc {
 struct Source {
   Source(const Vendor &vendor, Settings given, Keywords written)
       : vendor(vendor), settings(std::move(given)), keywords(std::move(written)),
-        catalogue(vendor, settings) {
+        catalogues(vendor, settings) {
     vendor.adopt(keywords, settings);
   }
 
   const Vendor &vendor;
   const Settings settings;
   Keywords keywords;
-  mutable Catalogue catalogue;
+  mutable Catalogues catalogues;
 };
 
 } // namespace forebay::odbc

@@ -59,7 +59,8 @@ public:
   virtual void validate() = 0;
   // Ends any transaction and makes it as new. False: there is no sure way, so replace it.
   virtual bool reset() = 0;
-  // Runs on one resource each `reap_interval`, if the adapter `wants_upkeep`. Throws if it is dead.
+  // Runs each `reap_interval` on one resource of each `upkeep_topic`, if the adapter
+  // `wants_upkeep`. Throws if it is dead.
   virtual void upkeep() {}
   virtual void close() = 0;
   // Only if the adapter says that it `matches`, or `reauthenticates`. The second comes after a
@@ -68,12 +69,13 @@ public:
   virtual void reauthenticate(const Order & /*order*/) {}
 
   // In a borrower's Call. A resource with transactions may hold changes back until they commit.
-  virtual void relabel(std::span<const LabelChange> changes) {
+  virtual void relabel(Call & /*call*/, std::span<const LabelChange> changes) {
     labels = with_changes(labels, changes);
   }
   virtual Labels labels_as_set() const { return labels; }
-  virtual bool in_transaction() { return false; }
-  // True if it is dead, and nothing of this borrow has reached it. Waits for nothing.
+  virtual bool in_transaction(Call & /*call*/) { return false; }
+  // True if it is dead, and nothing of this borrow has reached it. Waits on a server only to make
+  // out what that has sent unasked.
   virtual bool died_unused() { return false; }
 
   // On a worker, while a Call runs or just after it: asks for that call to stop. May block, and is
@@ -99,6 +101,8 @@ public:
   // The state that it keeps from one borrow to the next, as of `settle`. The pool clears them after
   // a reset.
   Labels labels;
+  // What its upkeep serves; only ever compared.
+  std::atomic<const void *> upkeep_topic{nullptr};
   Counter cache_hits;
   Counter cache_misses;
   Counter cache_evictions;

@@ -8,6 +8,7 @@
 #include "pool/text.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace forebay::pool {
 namespace {
@@ -78,13 +79,14 @@ void reap(State &pool) {
 }
 
 void ask_for_upkeep(State &pool) {
-  Member *chosen = nullptr;
+  std::unordered_map<const void *, Member *> by_topic;
   for (Member &member : pool.members) {
-    if (member.resource != nullptr && !member.doomed && (chosen == nullptr || member.resting)) {
-      chosen = &member;
+    if (member.resource != nullptr && !member.doomed) {
+      Member *&chosen = by_topic[member.resource->upkeep_topic];
+      chosen = chosen == nullptr || member.resting ? &member : chosen;
     }
   }
-  if (chosen != nullptr) {
+  for (const auto &[topic, chosen] : by_topic) {
     chosen->upkeep_due = true;
     if (pool.shelf.hold(*chosen)) {
       start_check(pool, *chosen, chosen->group);

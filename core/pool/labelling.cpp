@@ -1,9 +1,19 @@
 #include "pool/labelling.h"
 
 namespace forebay::pool {
+namespace {
+
+bool died_unused(Call &call) {
+  call.arm_for_cleanup();
+  const bool died = call.resource().died_unused();
+  call.arm(kForever);
+  return died;
+}
+
+} // namespace
 
 Labels labels_of(Call &call) {
-  while (!call.resource().labels.empty() && call.resource().died_unused()) {
+  while (!call.resource().labels.empty() && died_unused(call)) {
     call.replace_resource();
   }
   return call.resource().labels_as_set();

@@ -19,6 +19,10 @@ void require_open(const State &pool) {
 
 Group &group_for(State &pool, const Request &request) {
   require_open(pool);
+  if (pool.sole && request.login) {
+    throw Error(FOREBAY_NOT_SUPPORTED, "an in-memory database has no logins, so a request cannot "
+                                       "name a user or principal");
+  }
   return pool.vetting ? pool.groups.add_vetted(request.login, request.labels, pool.now)
                       : pool.groups.find(request.login, request.labels, pool.now);
 }

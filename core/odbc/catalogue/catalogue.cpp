@@ -1,6 +1,5 @@
 #include "odbc/catalogue/catalogue.h"
 
-#include "odbc/sql/lexer.h"
 #include "pool/ascii.h"
 
 #include <pthread.h>
@@ -10,6 +9,12 @@
 namespace forebay::odbc {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
+// A catalogue with no session has nobody to refresh it. While it is this fresh, it is kept for the
+// connection that replaces the last one.
+constexpr std::chrono::seconds kKeptUnused(5);
+
 std::mutex &guard() {
   static std::mutex &mutex = []() -> std::mutex & {
     ::pthread_atfork([] { guard().lock(); }, [] { guard().unlock(); }, [] { guard().unlock(); });
@@ -18,33 +23,11 @@ std::mutex &guard() {
   return mutex;
 }
 
-// Adds each x of "TEMPORARY TABLE [IF NOT EXISTS] x".
-void find_temporary_tables(std::string_view statement, const sql::Syntax &syntax,
-                           std::vector<std::string> &tables) {
-  sql::Lexer lexer(statement, syntax);
-  bool after_temporary = false;
-  for (sql::Token token = lexer.next(); token.kind != sql::TokenKind::end; token = lexer.next()) {
-    if (after_temporary && token.is("table")) {
-      do {
-        token = lexer.next();
-      } while (token.is("if") || token.is("not") || token.is("exists"));
-      if (token.is_name()) {
-        tables.push_back(sql::name_of(token));
-      }
-    }
-    after_temporary = token.is("temp") || token.is("temporary");
-  }
-}
-
 } // namespace
 
-Catalogue::Catalogue(const Vendor &vendor, const Settings &settings) : vendor_(vendor) {
-  for (const std::string &statement : settings.init_sql) {
-    find_temporary_tables(statement, vendor.traits.syntax, temporary_tables_);
-  }
-  const std::lock_guard lock(guard());
-  due_ = !vendor.traits.catalogue_sql.empty();
-  objects_ = due_ ? nullptr : build(nullptr);
+Catalogue::Catalogue(const Catalogues &owner)
+    : owner_(owner), due_(!owner.vendor_.traits.catalogue_sql.empty()) {
+  publish(due_ ? nullptr : build(nullptr));
 }
 
 std::shared_ptr<const Objects> Catalogue::objects() const {
@@ -57,32 +40,24 @@ bool Catalogue::is_due() const {
   return due_;
 }
 
-void Catalogue::invalidate() {
-  if (!vendor_.traits.catalogue_sql.empty()) {
-    const std::lock_guard lock(guard());
-    ++changes_;
-    due_ = true;
-    publish(nullptr);
-  }
-}
-
 void Catalogue::read(Link &link) {
   std::unique_lock lock(guard());
-  const uint64_t changes_before = changes_;
+  const uint64_t changes_before = owner_.changes_;
   lock.unlock();
 
   std::shared_ptr<const Objects> objects;
   try {
-    objects = build(link.run(vendor_.traits.catalogue_sql).get());
+    objects = build(link.run(owner_.vendor_.traits.catalogue_sql).get());
   } catch (const Error &error) {
-    if (vendor_.is_lost(error)) {
+    if (owner_.vendor_.is_lost(error)) {
       throw;
     }
   }
 
   lock.lock();
-  if (changes_ == changes_before) {
+  if (owner_.changes_ == changes_before) {
     due_ = false;
+    read_at_ = Clock::now();
     publish(std::move(objects));
   }
 }
@@ -94,15 +69,48 @@ std::shared_ptr<const Objects> Catalogue::build(const Block *rows) const {
     facts.push_back({ascii::trim(rows->text_at(row, 0)), rows->text_at(row, 1),
                      ascii::trim(rows->text_at(row, 2))});
   }
-  for (const std::string &table : temporary_tables_) {
-    facts.push_back({"write", table, ""});
+  for (const Temporary &temporary : owner_.temporaries_) {
+    facts.push_back({temporary.is_view ? "read" : "write", temporary.name, ""});
   }
-  return std::make_shared<const Objects>(facts, vendor_.traits.syntax);
+  return std::make_shared<const Objects>(facts, owner_.vendor_.traits.syntax);
 }
 
 void Catalogue::publish(std::shared_ptr<const Objects> objects) {
+  static std::atomic<uint64_t> versions{0};
   objects_ = std::move(objects);
-  version_.fetch_add(1, std::memory_order_release);
+  version_.store(++versions, std::memory_order_release);
+}
+
+Catalogues::Catalogues(const Vendor &vendor, const Settings &settings) : vendor_(vendor) {
+  guard(); // so that its fork handler is not first registered on a worker, amid a fork
+  for (const std::string &statement : settings.init_sql) {
+    const std::vector<Temporary> made = temporaries_in(statement, vendor.traits.syntax);
+    temporaries_.insert(temporaries_.end(), made.begin(), made.end());
+  }
+}
+
+std::shared_ptr<Catalogue> Catalogues::seen_from(const std::string &viewpoint) {
+  const Clock::time_point oldest = Clock::now() - kKeptUnused;
+  const std::lock_guard lock(guard());
+  std::erase_if(by_viewpoint_, [&](const auto &entry) {
+    return entry.second.use_count() == 1 && entry.second->read_at_ < oldest;
+  });
+  if (const auto found = by_viewpoint_.find(viewpoint); found != by_viewpoint_.end()) {
+    return found->second;
+  }
+  return by_viewpoint_.emplace(viewpoint, std::make_shared<Catalogue>(*this)).first->second;
+}
+
+void Catalogues::invalidate() {
+  if (vendor_.traits.catalogue_sql.empty()) {
+    return;
+  }
+  const std::lock_guard lock(guard());
+  ++changes_;
+  for (const auto &[viewpoint, catalogue] : by_viewpoint_) {
+    catalogue->due_ = true;
+    catalogue->publish(nullptr);
+  }
 }
 
 } // namespace forebay::odbc

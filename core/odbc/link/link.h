@@ -73,6 +73,8 @@ public:
   // After a full reset. A statement that is not plain may change the time zone, so from then until
   // this call, each result that holds an instant costs a round trip to ask.
   virtual void note_reset() noexcept = 0;
+  // Likewise, between transactions, when the session keeps what such statements did.
+  virtual void note_kept_state() noexcept = 0;
 
   // Free if it changes nothing. End the transaction first: drivers hide a commit that fails here.
   virtual void set_autocommit(bool on) = 0;
@@ -118,6 +120,8 @@ public:
   virtual bool in_transaction() const = 0;
   // True if the main database is in memory or temporary, and so ends with the connection.
   virtual bool transient() const = 0;
+  // True if the main database's file has been deleted, renamed or replaced since it was opened.
+  virtual bool has_moved() const = 0;
   // Makes last_insert_rowid() give 0.
   virtual void clear_last_insert_id() = 0;
 

@@ -40,8 +40,15 @@ void OdbcLink::release_savepoint() { run_in_stretch("RELEASE SAVEPOINT forebay_p
 
 void OdbcLink::note_reset() noexcept {
   settings_changed_ = false;
-  if (std::exchange(meanings_changed_, false))
+  if (std::exchange(meanings_changed_, false)) {
     drop_plans();
+    zone_is_utc_.reset();
+  }
+}
+
+void OdbcLink::note_kept_state() noexcept {
+  distrust_session(true);
+  settings_changed_ = false;
 }
 
 void OdbcLink::set_autocommit(bool on) {

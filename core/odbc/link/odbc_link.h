@@ -22,6 +22,7 @@ public:
   std::unique_ptr<Block> run(std::string_view sql) override;
   void drop_plans() noexcept override { ++plan_generation_; }
   void note_reset() noexcept override;
+  void note_kept_state() noexcept override;
   void set_autocommit(bool on) override;
   void commit() override { end_transaction(SQL_COMMIT); }
   void rollback() override { end_transaction(SQL_ROLLBACK); }

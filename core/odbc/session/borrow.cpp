@@ -24,12 +24,19 @@ void Session::expect(Hazard hazard) {
   }
 }
 
+Hazard Session::hazard_so_far() const {
+  return used_ || is_labelled() ? Hazard::lost_work : Hazard::harmless;
+}
+
 const Verdict &Session::verdict_of(StatementCache::Lease &lease, std::string_view sql) {
   if (!lease.note()) {
     lease.note() = std::make_unique<Verdict>(sql, vendor_);
   }
   auto &verdict = static_cast<Verdict &>(*lease.note());
-  verdict.update(source_->catalogue);
+  verdict.update(*catalogue_);
+  if (verdict.lacks_catalogue) {
+    read_catalogue_for_labels(verdict);
+  }
   return verdict;
 }
 
@@ -53,16 +60,19 @@ void Session::clear_insert_ids() {
 
 void Session::note_effects(const Verdict &verdict, bool succeeded) {
   insert_ids_.ran(verdict, succeeded);
+  if (verdict.may_roll_back) {
+    label_keeper_.rolled_back();
+  }
   if (verdict.changes_schema) {
     changed_schema_ = true;
-    source_->catalogue.invalidate();
+    source_->catalogues.invalidate();
   }
 }
 
 std::unique_ptr<Block> Session::execute(const Request &request) {
   const bool is_first = !used_;
   // Until the statement is sent, only our own have run.
-  expect(is_first ? Hazard::harmless : Hazard::lost_work);
+  expect(hazard_so_far());
   only_read_ = false;
   StatementCache::Lease lease = cache_.lease(request.sql, request.parameters);
   const Verdict &verdict = verdict_of(lease, request.sql);
@@ -74,6 +84,9 @@ std::unique_ptr<Block> Session::execute(const Request &request) {
   refuse_if_read_only(verdict);
 
   const Stakes stakes = transaction_.admit(verdict);
+  if (stakes == Stakes::none) {
+    label_keeper_.committed();
+  }
   if (insert_ids_.must_clear_before(verdict, is_first)) {
     clear_insert_ids();
     if (stakes == Stakes::none && verdict.kind == Kind::other) {
@@ -88,7 +101,11 @@ std::unique_ptr<Block> Session::execute(const Request &request) {
   }
   used_ = true;
   only_read_ = verdict.only_reads;
-  dirty_ = dirty_ || !(verdict.plain || verdict.only_marks_transaction);
+  if (!verdict.only_marks_transaction &&
+      (!verdict.plain || (!temporaries_.empty() && verdict.disturbs(temporaries_)))) {
+    note_state_change();
+    note_temporaries(verdict);
+  }
 
   std::unique_ptr<Block> block;
   try {
@@ -127,22 +144,32 @@ std::unique_ptr<Block> Session::fetch(forebay_cursor cursor) {
 
 void Session::commit() {
   expect(Hazard::lost_work);
-  transaction_.check_alive();
-  expect(Hazard::unknown);
-  transaction_.commit();
+  try {
+    transaction_.check_alive();
+    expect(Hazard::unknown);
+    transaction_.commit();
+  } catch (const std::exception &) {
+    label_keeper_.rolled_back();
+    throw;
+  }
+  label_keeper_.committed();
   // Only now can other sessions see the change.
   if (std::exchange(changed_schema_, false)) {
-    source_->catalogue.invalidate();
+    source_->catalogues.invalidate();
   }
 }
 
 void Session::rollback() {
   expect(Hazard::lost_work);
+  if (transaction_.may_be_open()) {
+    label_keeper_.rolled_back();
+  }
   transaction_.rollback();
 }
 
 void Session::end_transaction_of_borrow() {
   expect(Hazard::lost_work);
+  label_keeper_.rolled_back();
   transaction_.end_borrow();
 }
 
@@ -155,7 +182,7 @@ void Session::set_autocommit(bool on) {
 }
 
 void Session::expose(bool leaves_no_state) {
-  expect(used_ ? Hazard::lost_work : Hazard::harmless);
+  expect(hazard_so_far());
   if (insert_ids_.is_inherited()) {
     transaction_.check_alive();
     const bool was_open = transaction_.may_be_open();
@@ -167,8 +194,10 @@ void Session::expose(bool leaves_no_state) {
   transaction_.expose();
   used_ = exposed_ = true;
   insert_ids_.ran_unseen();
-  dirty_ = dirty_ || !leaves_no_state;
-  driver_touched_ = driver_touched_ || !leaves_no_state;
+  if (!leaves_no_state) {
+    note_state_change();
+    driver_touched_ = true;
+  }
 }
 
 } // namespace forebay::odbc

@@ -110,7 +110,13 @@ void replace(Call &call) {
 
 Session &live_session(Call &call) {
   Session *session = &session_of(call);
-  while (session->died_unused()) {
+  while (session->is_dead_unused()) {
+    if (session->is_labelled()) {
+      call.report_lost();
+      throw Error(FOREBAY_CONNECTION_LOST,
+                  "the connection was lost while it was idle, and the state under its labels with "
+                  "it; nothing has run, so return it and acquire another");
+    }
     replace(call);
     session = &session_of(call);
   }
@@ -133,16 +139,20 @@ template <typename Step> auto with_retry(Call &call, const Step &step) {
 }
 
 void clean_up(Call &call, void (Session::*method)()) {
-  Session &session = session_of(call);
-  if (session.transaction().may_be_open()) {
-    if (session.vendor().traits.remote) {
-      call.arm_for_cleanup();
-    }
-    attempt(call, session, method);
+  if (session_of(call).transaction().may_be_open()) {
+    tend(call, method);
   }
 }
 
 } // namespace
+
+void tend(Call &call, void (Session::*step)()) {
+  Session &session = session_of(call);
+  if (session.vendor().traits.remote) {
+    call.arm_for_cleanup();
+  }
+  attempt(call, session, step);
+}
 
 Rows execute(Call &call, const Request &request) {
   return with_retry(call, [&](Session &session) {

@@ -18,6 +18,8 @@ void commit(pool::Call &call);
 // These two bound themselves by `validation_timeout`.
 void rollback(pool::Call &call);
 void roll_back_borrow(pool::Call &call);
+// Runs a step of the session's own, bounded likewise.
+void tend(pool::Call &call, void (Session::*step)());
 
 bool autocommit(pool::Call &call);
 void set_autocommit(pool::Call &call, bool on);

@@ -24,13 +24,17 @@ Session::Session(std::shared_ptr<const Source> source, std::unique_ptr<Link> lin
       link_(std::move(link)), cache_(*link_, settings_.statement_cache, *this),
       transaction_(*link_, vendor_), insert_ids_(vendor_.traits.insert_ids) {}
 
-void Session::start(int first_descriptor) {
+void Session::start(int first_descriptor, const std::optional<pool::Login> &login) {
   try {
     transient_ = vendor_.is_transient(*link_);
     if (vendor_.traits.remote) {
       prove_socket(first_descriptor);
     }
     vendor_.configure(*link_, source_->keywords, settings_);
+    if (login) {
+      const std::string_view sql = vendor_.traits.viewpoint_sql;
+      viewpoint_ = sql.empty() ? login->user : std::string(link_->run(sql)->text_at(0, 0));
+    }
     finish_setup();
   } catch (Error &error) {
     if (is_lost(error)) {
@@ -43,7 +47,7 @@ void Session::start(int first_descriptor) {
 void Session::prove_socket(int first_descriptor) {
   socket_.prove(first_descriptor, port_of(source_->keywords), [&](size_t padding) {
     try {
-      link_->run(text("SELECT 'x{}'", std::string(padding, 'x')));
+      link_->run(text("{} 'x{}'", vendor_.traits.proof_verb, std::string(padding, 'x')));
     } catch (const Error &error) {
       // Only the bytes matter, so a database may well refuse the statement.
       if (vendor_.is_lost(error)) {
@@ -55,8 +59,9 @@ void Session::prove_socket(int first_descriptor) {
 
 // What follows both a connect and a reset. `read_only` comes last, so that `init_sql` may write.
 void Session::finish_setup() {
-  if (source_->catalogue.is_due()) {
-    source_->catalogue.read(*link_);
+  use_catalogue(viewpoint_);
+  if (catalogue_->is_due()) {
+    catalogue_->read(*link_);
   }
   run_init_sql();
   link_->note_reset();
@@ -88,22 +93,41 @@ void Session::use_autocommit(bool on) {
   transaction_.apply_autocommit();
 }
 
+void Session::use_catalogue(const std::string &viewpoint) {
+  catalogue_ = source_->catalogues.seen_from(viewpoint);
+  upkeep_topic = catalogue_.get();
+}
+
+void Session::forget_borrow() {
+  insert_ids_.end_borrow();
+  used_ = exposed_ = changed_schema_ = has_new_state_ = false;
+}
+
 pool::Settled Session::settle(pool::Call &call) {
   cursors_.close_all();
   if (changed_schema_) {
-    source_->catalogue.invalidate();
+    source_->catalogues.invalidate();
   }
   if (transaction_.may_be_open()) {
     roll_back_borrow(call);
   }
   transaction_.choose_autocommit(settings_.autocommit);
-  insert_ids_.end_borrow();
+  const bool was_labelled = label_keeper_.is_labelled();
+  label_keeper_.end_borrow(dirty_);
+  if (!labels.empty() && has_new_state_) {
+    tend(call, &Session::keep_state);
+  }
   const bool was_used = used_;
-  used_ = exposed_ = changed_schema_ = false;
+  forget_borrow();
+  if (!labels.empty()) {
+    return pool::Settled::clean;
+  }
 
+  // Whatever the policy, state that has lost its labels must go.
   const SessionReset policy = settings_.session_reset;
-  const bool resets =
-      policy == SessionReset::always ? was_used : policy == SessionReset::automatic && dirty_;
+  const bool resets = policy == SessionReset::always
+                          ? was_used || was_labelled
+                          : dirty_ && (policy == SessionReset::automatic || was_labelled);
   // A transient database is only rolled back, so there is nothing else to do but guard it again.
   return resets && (!transient_ || settings_.read_only) ? pool::Settled::needs_reset
                                                         : pool::Settled::clean;
@@ -113,8 +137,10 @@ bool Session::reset() {
   // The pool also resets a transient session whose borrow was discarded or taken back.
   cursors_.close_all();
   transaction_.end_borrow();
-  insert_ids_.end_borrow();
-  used_ = exposed_ = changed_schema_ = dirty_ = false;
+  label_keeper_.end_borrow(dirty_);
+  forget_borrow();
+  dirty_ = false;
+  temporaries_.clear();
   if (transient_) {
     if (settings_.read_only) {
       vendor_.make_read_only(*link_);
@@ -143,14 +169,14 @@ void Session::validate() { vendor_.ping(*link_, transaction_.link_autocommit());
 
 void Session::upkeep() {
   use_autocommit(true);
-  source_->catalogue.read(*link_);
+  catalogue_->read(*link_);
   use_autocommit(settings_.autocommit);
 }
 
 void Session::close() {
   cursors_.close_all();
   if (changed_schema_) {
-    source_->catalogue.invalidate();
+    source_->catalogues.invalidate();
   }
   link_->close();
   // Our descriptor, and any in a forked child, would otherwise keep the connection open.
@@ -161,12 +187,17 @@ bool Session::is_lost(const Error &error) const {
   return vendor_.is_lost(error) || socket_.news() == Socket::News::hung_up;
 }
 
-bool Session::died_unused() {
-  const Socket::News news = used_ ? Socket::News::none : socket_.news();
-  if (news != Socket::News::data) {
+bool Session::is_dead_unused() {
+  if (used_) {
+    return false;
+  }
+  // Data may be the server's farewell, or only a notice. With no pool, each connect would have
+  // looked for the database's file afresh.
+  const Socket::News news = socket_.news();
+  const bool checks_file = settings_.as_the_driver && !vendor_.traits.remote;
+  if (news != Socket::News::data && !checks_file) {
     return news == Socket::News::hung_up;
   }
-  // It may be the server's farewell, or only a notice.
   try {
     validate();
     return false;

@@ -3,6 +3,7 @@
 #include "odbc/link/statement_cache.h"
 #include "odbc/session/cursors.h"
 #include "odbc/session/insert_ids.h"
+#include "odbc/session/label_keeper.h"
 #include "odbc/session/socket.h"
 #include "odbc/session/transaction.h"
 #include "odbc/source.h"
@@ -11,6 +12,8 @@
 #include <atomic>
 #include <memory>
 #include <optional>
+#include <set>
+#include <string>
 
 namespace forebay::odbc {
 
@@ -35,7 +38,7 @@ public:
   Session(std::shared_ptr<const Source> source, std::unique_ptr<Link> link);
 
   // Proves the socket and applies the settings. If it throws, call `close`.
-  void start(int first_descriptor);
+  void start(int first_descriptor, const std::optional<pool::Login> &login);
 
   // The pool's side, in session.cpp.
   pool::Settled settle(pool::Call &call) override;
@@ -59,8 +62,18 @@ public:
   void expose(bool leaves_no_state);
   void end_transaction_of_borrow();
 
+  // Labels, in labelled.cpp.
+  void relabel(pool::Call &call, std::span<const pool::LabelChange> changes) override;
+  pool::Labels labels_as_set() const override { return label_keeper_.as_set(); }
+  bool in_transaction(pool::Call &call) override;
+  bool is_labelled() const { return label_keeper_.is_labelled(); }
+
   // True if nothing of the borrow has reached the server, and the server has hung up.
-  bool died_unused() override;
+  bool is_dead_unused();
+  // The pool would not carry a borrower's choice of autocommit over to a replacement.
+  bool died_unused() override {
+    return transaction_.autocommit() == settings_.autocommit && is_dead_unused();
+  }
   bool is_lost(const Error &error) const;
   // True if a call could block with no way to end it.
   bool can_hang() const { return vendor_.traits.remote && !socket_.is_proved(); }
@@ -79,12 +92,22 @@ private:
   void finish_setup();
   void run_init_sql();
   void use_autocommit(bool on);
+  void use_catalogue(const std::string &viewpoint);
+  void forget_borrow();
+
+  void ask_for_transaction();
+  void follow_role();
+  void note_state_change();
+  void note_temporaries(const Verdict &verdict);
+  void read_catalogue_for_labels(Verdict &verdict);
+  void keep_state();
 
   const Verdict &verdict_of(StatementCache::Lease &lease, std::string_view sql);
   void refuse_if_read_only(const Verdict &verdict) const;
   void clear_insert_ids();
   void note_effects(const Verdict &verdict, bool succeeded);
   void expect(Hazard hazard);
+  Hazard hazard_so_far() const;
 
   std::shared_ptr<const Source> source_;
   const Vendor &vendor_;
@@ -96,6 +119,9 @@ private:
   Transaction transaction_;
   InsertIdTracker insert_ids_;
   std::shared_ptr<std::atomic<Hazard>> hazard_ = std::make_shared<std::atomic<Hazard>>();
+  LabelKeeper label_keeper_{labels};
+  std::string viewpoint_; // of its login; empty for the pool's own
+  std::shared_ptr<Catalogue> catalogue_;
   bool transient_ = false;
 
   // Of this borrow.
@@ -103,10 +129,12 @@ private:
   bool exposed_ = false;
   bool only_read_ = false;
   bool changed_schema_ = false;
+  bool has_new_state_ = false;
 
   // Since the last reset.
   bool dirty_ = false;
   bool driver_touched_ = false;
+  std::set<Temporary> temporaries_;
 };
 
 } // namespace forebay::odbc

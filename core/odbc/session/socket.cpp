@@ -24,6 +24,8 @@ constexpr int kNearby = 32;
 // A whole number of any cipher's blocks, so that TLS adds the same to each ping.
 constexpr size_t kPaddingStep = 16;
 constexpr size_t kPaddings = 61;
+// A socket that has sent no more than this has done little but log in.
+constexpr uint64_t kBytesOfLogin = 2048;
 
 constexpr int kKeepaliveIdleSeconds = 30;
 constexpr int kKeepaliveIntervalSeconds = 10;
@@ -73,12 +75,13 @@ int follower_of(const Socket::Ping &ping, const std::vector<int> &descriptors,
   struct Candidate {
     int descriptor;
     uint64_t sent;
+    bool is_new;
     uint64_t unpadded = 0;
   };
   std::vector<Candidate> candidates;
   for (const int descriptor : descriptors) {
     if (const auto sent = leads_to(descriptor, port) ? bytes_sent(descriptor) : std::nullopt) {
-      candidates.push_back({descriptor, *sent});
+      candidates.push_back({descriptor, *sent, *sent <= kBytesOfLogin});
     }
   }
   for (const size_t padding : next_paddings()) {
@@ -91,10 +94,14 @@ int follower_of(const Socket::Ping &ping, const std::vector<int> &descriptors,
       const uint64_t sent = bytes_sent(candidate.descriptor).value_or(candidate.sent);
       const uint64_t unpadded = sent - candidate.sent - padding;
       if (padding == 0 ? unpadded != 0 : unpadded == candidate.unpadded) {
-        followers.push_back({candidate.descriptor, sent, unpadded});
+        followers.push_back({candidate.descriptor, sent, candidate.is_new, unpadded});
       }
     }
     candidates = std::move(followers);
+    // The last ping only tells ours from a busy connection that has matched by chance.
+    if (padding != 0 && candidates.size() == 1 && candidates[0].is_new) {
+      break;
+    }
   }
   return candidates.size() == 1 ? candidates[0].descriptor : -1;
 }

@@ -12,6 +12,15 @@ void Transaction::ask_server() {
   }
 }
 
+bool Transaction::is_in_doubt() const {
+  return vendor_.traits.remote && link_autocommit_ && !fault_ &&
+         (state_ == State::unsure || exposed_);
+}
+
+bool Transaction::is_open() const {
+  return fault_ || vendor_.sees_transaction(link_).value_or(state_ != State::none);
+}
+
 // Takes the driver's word for the state, if it has one.
 bool Transaction::observe() {
   const auto open = vendor_.sees_transaction(link_);
@@ -38,8 +47,9 @@ void Transaction::check_alive() {
   if (!fault_) {
     return;
   }
-  if (!doomed_ && !vendor_.ended_transaction(link_, *fault_)) {
+  if (!doomed_ && !vendor_.ended_transaction(link_, *fault_, had_work_before_fault_)) {
     fault_.reset();
+    had_work_before_fault_ = false;
     return;
   }
   doomed_ = true;
@@ -111,9 +121,11 @@ void Transaction::failed(const Verdict &verdict, const Error &error) {
     ran(verdict);
     return;
   }
+  const bool had_work = has_work_ && state_ == State::open;
   ran(verdict);
   if (!was_outside || may_have_begun) {
     suspect(error);
+    had_work_before_fault_ = fault_ && had_work;
   }
 }
 
@@ -133,6 +145,7 @@ void Transaction::suspect(const Error &error) {
 
 void Transaction::expose() {
   apply_autocommit();
+  touch();
   exposed_ = unseen_ = true;
 }
 
@@ -166,7 +179,7 @@ void Transaction::rollback() {
 
 void Transaction::ended() {
   state_ = State::none;
-  has_work_ = begun_by_sql_ = doomed_ = false;
+  has_work_ = begun_by_sql_ = doomed_ = had_work_before_fault_ = false;
   fault_.reset();
 }
 

@@ -36,6 +36,12 @@ public:
   // The borrower has the raw handle, so from now on anything may be open.
   void expose();
 
+  // True if only the server can tell whether one `is_open`.
+  bool is_in_doubt() const;
+  void ask_server();
+  // In doubt, it is. Unlike `may_be_open`, it takes a commit to have closed what it cannot see.
+  bool is_open() const;
+
   bool may_be_open() const { return state_ != State::none || unseen_ || fault_; }
   // Call `check_alive` first.
   void commit();
@@ -48,7 +54,6 @@ private:
 
   void ran(const Verdict &verdict);
   void ended();
-  void ask_server();
   bool observe();
 
   Link &link_;
@@ -63,6 +68,7 @@ private:
   std::optional<Error>
       fault_;           // may have ended the transaction; judged only if the borrower goes on
   bool doomed_ = false; // it did
+  bool had_work_before_fault_ = false;
 };
 
 } // namespace forebay::odbc

@@ -50,6 +50,11 @@ Verdict::Verdict(std::string_view sql, const Vendor &vendor)
                    : kind == Kind::other && mentions({"commit", "end", "prepare"});
   may_steer = kind == Kind::other && (may_commit || text_.may_change_schema ||
                                       mentions({"begin", "start", "rollback", "abort"}));
+  may_roll_back = kind == Kind::rollback_to_savepoint ||
+                  (kind == Kind::other && mentions({"rollback", "abort"}));
+  if (text_.may_change_schema && mentions({"temp", "temporary", "pg_temp"})) {
+    temporaries = temporaries_in(sql, vendor.traits.syntax);
+  }
   // A call that hides DDL is left to the periodic read: calls are common, and DDL in them is not.
   changes_schema = is_free_form && mentions({"create", "alter", "rename", "import"}) &&
                    !(kind == Kind::ddl && creates_temporary(sql, vendor.traits.syntax));
@@ -68,6 +73,12 @@ Verdict::Verdict(std::string_view sql, const Vendor &vendor)
 bool Verdict::mentions(std::initializer_list<std::string_view> words) const {
   return std::any_of(words.begin(), words.end(), [&](std::string_view word) {
     return std::binary_search(text_.names.begin(), text_.names.end(), word);
+  });
+}
+
+bool Verdict::disturbs(const std::set<Temporary> &made) const {
+  return std::any_of(made.begin(), made.end(), [&](const Temporary &temporary) {
+    return (temporary.is_view || kind != Kind::read) && mentions({temporary.name});
   });
 }
 
@@ -90,6 +101,7 @@ void Verdict::find_target(std::string_view sql, const sql::Syntax &syntax) {
 
 void Verdict::judge(const Objects *objects) {
   plain = undoable = indelible = has_generator = sets_insert_id = false;
+  lacks_catalogue = objects == nullptr && text_.plain;
   if (objects == nullptr) {
     return;
   }

@@ -4,6 +4,7 @@
 #include "odbc/source.h"
 #include "odbc/sql/classifier.h"
 
+#include <set>
 #include <string>
 
 namespace forebay::odbc {
@@ -20,19 +21,25 @@ struct Verdict final : StatementCache::Note {
     }
   }
 
+  // True if it reads one of these views, or may write to one of these tables.
+  bool disturbs(const std::set<Temporary> &made) const;
+
   // From the text.
   sql::Kind kind = sql::Kind::other;
   bool only_reads = false;
   bool only_marks_transaction = false; // BEGIN, SAVEPOINT and their like
   bool may_commit = false;             // by itself, even inside a transaction
-  bool may_steer = false; // unseen, it may begin or end a transaction, or change autocommit
+  bool may_steer = false;     // unseen, it may begin or end a transaction, or change autocommit
+  bool may_roll_back = false; // all of the transaction, or a part
   bool changes_schema = false;
   bool looks_back = false; // at the statement before, as SHOW WARNINGS does
   bool reads_insert_id = false;
   bool may_set_insert_id = false;
-  std::string target; // the table of a write, if it is plain to see
+  std::string target;                 // the table of a write, if it is plain to see
+  std::vector<Temporary> temporaries; // that it may create
 
   // From the catalogue too.
+  bool lacks_catalogue = false; // and would be plain by its text
   bool plain = false;
   bool undoable = false;       // a plain write, to tables that a rollback restores
   bool indelible = false;      // a write that names a table which a rollback may not restore

@@ -162,6 +162,12 @@ bool NativeLink::transient() const {
   return vfs != nullptr && std::string_view(vfs->zName) == "memdb";
 }
 
+bool NativeLink::has_moved() const {
+  int moved = 0;
+  native_.api->file_control(native_.db, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+  return moved != 0;
+}
+
 void NativeLink::close() noexcept {
   if (connection_.get() == nullptr)
     return;

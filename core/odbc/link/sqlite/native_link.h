@@ -32,6 +32,7 @@ public:
   // SQLite recompiles a stale statement itself, and has no time zone.
   void drop_plans() noexcept override {}
   void note_reset() noexcept override {}
+  void note_kept_state() noexcept override {}
   void set_autocommit(bool on) override;
   void commit() override { end_transaction("COMMIT"); }
   void rollback() override { end_transaction("ROLLBACK"); }
@@ -43,6 +44,7 @@ public:
   void set_begin(Begin begin) override { begin_ = begin; }
   bool in_transaction() const override { return native_.api->get_autocommit(native_.db) == 0; }
   bool transient() const override;
+  bool has_moved() const override;
   void clear_last_insert_id() override { native_.api->set_last_insert_rowid(native_.db, 0); }
 
   // The rest is for its statements.

@@ -103,6 +103,8 @@ void assert_dead(forebay_conn conn) {
   STALE(fb.rollback(conn, &err));
   STALE(fb.conn_set_autocommit(conn, 1, &err));
   STALE(fb.conn_autocommit(conn, &flag, &err));
+  STALE(fb.conn_set_labels(conn, NONE, &err));
+  STALE(fb.release_labelled(conn, NONE, &err));
   STALE(fb.release(conn, &err));
   STALE(fb.discard(conn, &err));
 }

@@ -55,6 +55,7 @@ void sleep_ms(int64_t milliseconds);
 /* Each stands for two arguments: an array and its length. */
 #define OPTIONS(...) (forebay_option[]){__VA_ARGS__}, COUNT(((forebay_option[]){__VA_ARGS__}))
 #define VALUES(...) (forebay_value[]){__VA_ARGS__}, COUNT(((forebay_value[]){__VA_ARGS__}))
+#define LABELS(...) (forebay_label[]){__VA_ARGS__}, COUNT(((forebay_label[]){__VA_ARGS__}))
 #define NONE NULL, 0
 
 #define INTEGER(value)                                                                             \
@@ -113,6 +114,7 @@ int run_borrow_tests(void);
 int run_statement_tests(void);
 int run_value_tests(void);
 int run_promise_tests(void);
+int run_request_tests(void);
 int run_process_tests(void);
 
 /* What a child process of run_process_tests does before it ends. */

@@ -22,3 +22,29 @@ def open_pool():
             return pool
 
         yield opened
+
+
+@pytest.fixture
+def account(server):
+    """Makes a login, or changes its password."""
+    made = set()
+
+    def quoted(name):
+        return f'"{name}"' if server.name == "postgresql" else f"`{name}`"
+
+    def set_login(name, password):
+        verb = "alter" if name in made else "create"
+        made.add(name)
+        text = password.replace("'", "''")
+        if server.name == "postgresql":
+            server.sql(f"{verb} user {quoted(name)} password '{text}'")
+        else:
+            text = text.replace("\\", "\\\\")
+            server.sql(
+                f"{verb} user {quoted(name)} identified by '{text}';"
+                f"grant select on {server.database}.* to {quoted(name)}"
+            )
+
+    yield set_login
+    for name in made:
+        server.sql(f"drop user {quoted(name)}")

@@ -6,6 +6,7 @@ SERIAL = {
     "mariadb": "int auto_increment primary key",
     "sqlite": "integer primary key",
 }
+WHO = {"postgresql": "select current_user::text", "mariadb": "select current_user()"}
 SLOW_QUERY = {
     "postgresql": "select pg_sleep(30)",
     "mariadb": "select sleep(30)",
@@ -17,9 +18,9 @@ def value(conn, sql, *parameters):
     return conn.execute(sql, *parameters).fetchone()[0]
 
 
-def borrow(pool, *statements):
+def borrow(pool, *statements, **request):
     """Runs the statements in one borrow and commits. Gives the last one's first value."""
-    with pool.acquire() as conn:
+    with pool.acquire(**request) as conn:
         for statement in statements:
             cursor = conn.execute(statement)
         return cursor.fetchone()[0] if cursor.description else None

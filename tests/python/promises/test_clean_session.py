@@ -91,6 +91,15 @@ HIDDEN = {
             "select t.f from t",
         ),
         (
+            "create function f(int) returns bool language sql as 'select pg_try_advisory_lock(1)'",
+            "select (n).f from t",
+        ),
+        (
+            "create function f(anyelement) returns bool language sql"
+            " as 'select pg_try_advisory_lock(1)'",
+            "select t.f from t",
+        ),
+        (
             "create function lower(int) returns bool language sql"
             " as 'select pg_try_advisory_lock(1)'",
             "select lower(n) from t",

@@ -7,7 +7,7 @@ import pytest
 import forebay
 from support import hostile
 
-from .helpers import borrow, within
+from .helpers import WHO, borrow, within
 
 AWKWARD = [
     "a;b",
@@ -19,33 +19,6 @@ AWKWARD = [
     "x' user='postgres",
     "pä🔑",
 ]
-WHO = {"postgresql": "select current_user::text", "mariadb": "select current_user()"}
-
-
-@pytest.fixture
-def account(server):
-    """Makes a login, or changes its password."""
-    made = set()
-
-    def quoted(name):
-        return f'"{name}"' if server.name == "postgresql" else f"`{name}`"
-
-    def set_login(name, password):
-        verb = "alter" if name in made else "create"
-        made.add(name)
-        text = password.replace("'", "''")
-        if server.name == "postgresql":
-            server.sql(f"{verb} user {quoted(name)} password '{text}'")
-        else:
-            text = text.replace("\\", "\\\\")
-            server.sql(
-                f"{verb} user {quoted(name)} identified by '{text}';"
-                f"grant select on {server.database}.* to {quoted(name)}"
-            )
-
-    yield set_login
-    for name in made:
-        server.sql(f"drop user {quoted(name)}")
 
 
 def test_any_user_and_password_stay_text(server, account, open_pool):

@@ -1,0 +1,40 @@
+"""Borrows by login and by exact labels, from C over a callback adapter"""
+
+import contextlib
+
+from .. import machine
+from ..report import SECONDS, Row, under
+from .scale import FLAT, SIZES, SMALLEST
+
+CHURNED_SIZE = 16
+WARM_UP_KEYS = 10_000
+
+
+def timed(lab, kind):
+    with contextlib.ExitStack() as stack:
+        loops = {
+            size: stack.enter_context(lab.native("keyed", kind, "time", size)).loop()
+            for size in SIZES
+        }
+        times = lab.time_on_one_core(loops)
+    for size in SIZES:
+        work = f"Per borrow, among {size:,} {kind}"
+        yield Row(work, SECONDS, times[size], target=under(200e-9, SECONDS))
+        if size != SMALLEST:
+            yield Row(work, SECONDS, times[size], f"{SMALLEST} {kind}", times[SMALLEST], FLAT)
+
+
+def growth(lab, kind):
+    count = lab.choose(full=1_000_000, quick=50_000)
+    with lab.native("keyed", kind, "churn", CHURNED_SIZE) as program, machine.one_core():
+        program.ask(WARM_UP_KEYS)
+        before = machine.private_bytes(program.pid)
+        program.ask(count)
+        grown = (machine.private_bytes(program.pid) - before) / 1024
+    return Row(f"Growth over {count:,} distinct {kind}", "KiB", grown, target=under(1024, "KiB"))
+
+
+def run(lab):
+    for kind in ("users", "labels"):
+        yield from timed(lab, kind)
+        yield growth(lab, kind)

@@ -93,7 +93,7 @@ static int32_t set_up(void *calls, forebay_conn conn, const forebay_label *unmat
                       forebay_error **error) {
   count_call(calls);
   if (count != 1 || strcmp(unmatched[0].value, "1") != 0) {
-    return fb.fail(error, FOREBAY_INVALID_ARGUMENT, "no such tenant");
+    return (fb.fail)(error, FOREBAY_INVALID_ARGUMENT, "no such tenant");
   }
   return fb.execute(conn, db->change_setting, strlen(db->change_setting), NONE, 0, NULL, error);
 }
@@ -103,12 +103,11 @@ TEST(the_label_callback_sets_up_what_is_lacking) {
   calls = 0;
   const forebay_pool pool = pool_of_one();
   OK(fb.pool_on_labels(pool, set_up, &calls, NULL, &err));
-  for (int round = 0; round < 2; ++round) {
-    const forebay_conn conn = borrow_with(pool, LABELS({"tenant", "1"}));
-    assert_string_equal(listed(fb.conn_unmatched_labels, conn), "");
-    assert_int_equal(query_integer(conn, db->count_changed_settings), 1);
-    give_back(conn);
-  }
+  OK(try_request(pool, asking(LABELS({"tenant", "1"}))));
+  const forebay_conn conn = borrow_with(pool, LABELS({"tenant", "1"}));
+  assert_string_equal(listed(fb.conn_unmatched_labels, conn), "");
+  assert_int_equal(query_integer(conn, db->count_changed_settings), 1);
+  give_back(conn);
   assert_int_equal(calls, 1);
   INVALID("no such tenant", try_request(pool, asking(LABELS({"tenant", "2"}))));
   assert_true(echoes(pool, 7));
@@ -152,7 +151,7 @@ static int32_t map_principal(void *context, const char *principal, forebay_login
   if (strcmp(principal, "alice") == 0) {
     fb.login_set(login, "ann", "secret");
   }
-  return strcmp(principal, "eve") == 0 ? fb.fail(error, FOREBAY_LOGIN_REFUSED, "she has left")
+  return strcmp(principal, "eve") == 0 ? (fb.fail)(error, FOREBAY_LOGIN_REFUSED, "she has left")
                                        : FOREBAY_OK;
 }
 

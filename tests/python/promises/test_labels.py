@@ -258,7 +258,9 @@ def test_cached_statements_follow_the_schema_of_the_label(server, open_pool):
 
 
 @pytest.mark.parametrize(("own", "labelled"), [("UTC", "Asia/Tokyo"), ("Asia/Tokyo", "UTC")])
-def test_instants_are_right_under_a_labelled_zone_and_after_it(postgresql, open_pool, own, labelled):
+def test_instants_are_right_under_a_labelled_zone_and_after_it(
+    postgresql, open_pool, own, labelled
+):
     pool = open_pool(postgresql, time_zone=own)
     instant = "select timestamptz '2020-03-04 05:06+00'"
     for labels in (None, A, None):

@@ -66,7 +66,9 @@ def test_a_wrong_password_beside_right_ones(server, who, open_pool, caplog):
 def data_source(server):
     name = f"logins_{server.name}_{server.port}"
     entries = server.connection_string(user=None, password=None).replace(";", "\n")
-    entries = entries.replace("SERVER=", "Servername=" if server.name == "postgresql" else "SERVER=")
+    entries = entries.replace(
+        "SERVER=", "Servername=" if server.name == "postgresql" else "SERVER="
+    )
     user, password = ("Username", "Password") if server.name == "postgresql" else ("UID", "PWD")
     with Path(os.environ["ODBCSYSINI"], "odbc.ini").open("a") as file:
         print(f"[{name}]\n{entries}".replace("{", "").replace("}", ""), file=file)
@@ -129,7 +131,9 @@ def test_labels_never_cross_identities(server, who, open_pool):
 @pytest.mark.parametrize("made_later", [False, True])
 def test_each_login_has_its_own_risky_objects(server, who, open_pool, made_later):
     view = "create view other.v as select get_lock('x', 0) as n"
-    server.sql("create schema other; grant select on other.* to bob;" + ("" if made_later else view))
+    server.sql(
+        "create schema other; grant select on other.* to bob;" + ("" if made_later else view)
+    )
     try:
         pool = open_pool(server, max_size=3, reap_interval=0.05 if made_later else 30, **ANN)
         assert [who(pool, **login) for login in (BOB, CYD)] == ["bob", "cyd"]

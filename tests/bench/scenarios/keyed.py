@@ -3,6 +3,7 @@
 import contextlib
 
 from .. import machine
+from ..measure import seconds_each
 from ..report import SECONDS, Row, under
 from .scale import FLAT, SIZES, SMALLEST
 
@@ -16,7 +17,10 @@ def timed(lab, kind):
             size: stack.enter_context(lab.native("keyed", kind, "time", size)).loop()
             for size in SIZES
         }
-        times = lab.time_on_one_core(loops)
+        # Long rounds, as each starts with one borrow under the pool's lock for every key.
+        rounds, seconds = lab.choose(full=(5, 0.3), quick=(1, 0.1))
+        with machine.one_core():
+            times = seconds_each(loops, rounds, seconds, warm_up=seconds / 2)
     for size in SIZES:
         work = f"Per borrow, among {size:,} {kind}"
         yield Row(work, SECONDS, times[size], target=under(200e-9, SECONDS))

@@ -52,6 +52,21 @@ int32_t forebay_cursor_close(forebay_conn conn, forebay_cursor cursor, forebay_e
   });
 }
 
+int32_t forebay_catalog(forebay_conn conn, int32_t function, const forebay_value *arguments,
+                        size_t argument_count, int64_t timeout_ms, forebay_result **result,
+                        forebay_error **error) {
+  return guarded(error, [&] {
+    forebay_result *&block = output(result, "result");
+    required(arguments, "arguments");
+    pool::Call call(conn, bound_of(timeout_ms));
+    block = odbc::catalog(call, function, {arguments, argument_count}).release();
+  });
+}
+
+forebay_result *forebay_result_next(forebay_result *result) {
+  return result == nullptr ? nullptr : static_cast<odbc::Block *>(result)->take_next().release();
+}
+
 void forebay_result_free(forebay_result *result) { delete static_cast<odbc::Block *>(result); }
 
 int32_t forebay_commit(forebay_conn conn, int64_t timeout_ms, forebay_error **error) {

@@ -400,7 +400,8 @@ enum {
   FOREBAY_TIME = 8,      /* integer: microseconds since midnight; MariaDB's may lie outside a day */
   FOREBAY_TIMESTAMP = 9, /* integer: microseconds since 1970-01-01 00:00, in no time zone */
   FOREBAY_INSTANT = 10,  /* integer: microseconds since 1970-01-01 00:00 UTC */
-  FOREBAY_UNSIGNED = 11  /* integer, read as uint64_t; in results, only for values past INT64_MAX */
+  FOREBAY_UNSIGNED = 11, /* integer, read as uint64_t; in results, only for values past INT64_MAX */
+  FOREBAY_UUID = 12      /* data, size: 36 characters, in lower case with hyphens */
 };
 
 /* Only the fields that the type names are read. In a result, `data` has a NUL after `size` bytes.
@@ -425,6 +426,14 @@ typedef struct forebay_column {
 
 /* ---- Statements ------------------------------------------------------------------------------ */
 
+/* A notice or warning that came with a result. */
+typedef struct forebay_message {
+  const char *sqlstate;
+  const char *text;
+  int32_t native; /* the driver's own code, or 0 */
+  int32_t reserved;
+} forebay_message;
+
 /* A block of rows. It is the caller's: it stays readable after the borrow ends, until it is freed.
  */
 typedef struct forebay_result {
@@ -436,6 +445,12 @@ typedef struct forebay_result {
   const forebay_value *values; /* row by row: values[row * column_count + column] */
   forebay_cursor more;         /* 0 after the last block; else fetch from it, or close it */
   uint64_t shape;              /* results with the same shape have the same columns */
+  /* These hold in a result's first block. */
+  int64_t
+      total_rows; /* in all its blocks; -1 if it has no columns, or the driver cannot tell yet */
+  size_t results_left; /* for forebay_result_next */
+  size_t message_count;
+  const forebay_message *messages;
 } forebay_result;
 
 /* Runs `sql`, with a `?` for each parameter, and gives the first block of rows. `result` may be
@@ -453,6 +468,11 @@ int32_t forebay_fetch(forebay_conn conn, forebay_cursor cursor, forebay_result *
 /* Drops the rows not yet fetched. Returning the connection does it too. */
 int32_t forebay_cursor_close(forebay_conn conn, forebay_cursor cursor, forebay_error **error);
 
+/* A text may give several results, such as one for each of its statements. forebay_execute runs
+ * them all, and gives the first. This takes the next out of `result`, or gives NULL if there is
+ * none. It has all its rows in one block, and holds the results after it. It reaches no server. */
+forebay_result *forebay_result_next(forebay_result *result);
+
 void forebay_result_free(forebay_result *result);
 
 /* FOREBAY_OK means committed. `timeout_ms` is as for forebay_execute. */
@@ -464,6 +484,35 @@ int32_t forebay_rollback(forebay_conn conn, forebay_error **error);
 /* Changes autocommit for this borrow only. Switching it on commits what is open. */
 int32_t forebay_conn_set_autocommit(forebay_conn conn, int32_t on, forebay_error **error);
 int32_t forebay_conn_autocommit(forebay_conn conn, int32_t *on, forebay_error **error);
+
+/* ---- The driver ------------------------------------------------------------------------------ */
+
+/* Each result here is one block. Numbers are ODBC's own, from <sqlext.h>. */
+
+/* A row for each driver in odbcinst.ini, or data source in odbc.ini: its name, and its `Driver`. */
+int32_t forebay_drivers(forebay_result **result, forebay_error **error);
+int32_t forebay_data_sources(forebay_result **result, forebay_error **error);
+
+/* Calls a catalog function, such as SQL_API_SQLTABLES. `arguments` are all of ODBC's, in order, but
+ * for the handle and the lengths: text of up to 256 bytes or null for a name, and else an integer.
+ * It counts as a plain read. `timeout_ms` is as for forebay_execute. */
+int32_t forebay_catalog(forebay_conn conn, int32_t function, const forebay_value *arguments,
+                        size_t argument_count, int64_t timeout_ms, forebay_result **result,
+                        forebay_error **error);
+
+/* SQLGetInfo, for the types that ODBC defines. The one value is text, an integer, or a boolean in
+ * place of "Y" or "N". */
+int32_t forebay_conn_info(forebay_conn conn, int32_t type, forebay_result **result,
+                          forebay_error **error);
+
+/* Sets a connection attribute, for this borrow only. SQL_ATTR_AUTOCOMMIT is as
+ * forebay_conn_set_autocommit. SQL_ATTR_TXN_ISOLATION and SQL_ATTR_ACCESS_MODE mean what the
+ * options `isolation` and `read_only` do, need there to be no transaction, and cost a reset.
+ * SQL_ATTR_CURRENT_CATALOG (text), _CONNECTION_TIMEOUT, _PACKET_SIZE and those from 1000 up, which
+ * must be ones that hold integers, go to the driver; the connection is then replaced on return. Any
+ * other gives FOREBAY_NOT_SUPPORTED. */
+int32_t forebay_conn_set_attribute(forebay_conn conn, int32_t attribute, const forebay_value *value,
+                                   forebay_error **error);
 
 #ifdef __cplusplus
 }

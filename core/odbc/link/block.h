@@ -3,17 +3,31 @@
 #include <forebay.h>
 
 #include <cstddef>
+#include <list>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace forebay::odbc {
 
 class Shape;
+struct Block;
+
+using Blocks = std::list<std::unique_ptr<Block>>;
+
+// One diagnostic record of a driver's.
+struct Diagnostic {
+  std::string sqlstate;
+  std::string text;
+  int32_t native = 0;
+};
 
 // True for the types whose values are in `data` and `size`.
 constexpr bool has_data(int32_t type) {
-  return type == FOREBAY_TEXT || type == FOREBAY_BYTES || type == FOREBAY_DECIMAL;
+  return type == FOREBAY_TEXT || type == FOREBAY_BYTES || type == FOREBAY_DECIMAL ||
+         type == FOREBAY_UUID;
 }
 
 inline std::string_view data_of(const forebay_value &value) {
@@ -33,7 +47,19 @@ struct Block : forebay_result {
   // Empty for NULL, and for the types that have no `data`.
   std::string_view text_at(size_t row, size_t column) const { return data_of(at(row, column)); }
 
+  void set_messages(std::vector<Diagnostic> diagnostics);
+  // The later results of the same text, each in one block.
+  void set_following(Blocks results);
+  // Null if there is none. The rest go with it.
+  std::unique_ptr<Block> take_next();
+
   std::shared_ptr<const Shape> column_owner;
+  struct Messages {
+    std::vector<Diagnostic> diagnostics;
+    std::vector<forebay_message> views;
+  };
+  std::unique_ptr<Messages> message_owner;
+  Blocks following;
 };
 
 } // namespace forebay::odbc

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstring>
 #include <new>
+#include <utility>
 
 namespace forebay::odbc {
 
@@ -18,6 +19,48 @@ Shape::Shape(std::vector<forebay_column> columns) : columns_(std::move(columns))
   }
 }
 
+std::shared_ptr<const Shape> shape_named(std::initializer_list<const char *> names, int32_t type) {
+  std::vector<forebay_column> columns;
+  for (const char *name : names)
+    columns.push_back({.name = name, .type = type});
+  return std::make_shared<const Shape>(std::move(columns));
+}
+
+void Block::set_messages(std::vector<Diagnostic> diagnostics) {
+  if (diagnostics.empty())
+    return;
+  message_owner = std::make_unique<Messages>(Messages{std::move(diagnostics), {}});
+  for (const Diagnostic &one : message_owner->diagnostics)
+    message_owner->views.push_back({one.sqlstate.c_str(), one.text.c_str(), one.native});
+  messages = message_owner->views.data();
+  message_count = message_owner->views.size();
+}
+
+void Block::set_following(Blocks results) {
+  following = std::move(results);
+  results_left = following.size();
+}
+
+std::unique_ptr<Block> Block::take_next() {
+  if (following.empty())
+    return nullptr;
+  std::unique_ptr<Block> next = pop_block(following);
+  next->set_following(std::exchange(following, {}));
+  results_left = 0;
+  return next;
+}
+
+std::unique_ptr<Block> first_with_columns(std::unique_ptr<Block> result) {
+  while (result->column_count == 0 && result->results_left != 0)
+    result = result->take_next();
+  return result;
+}
+
+void count_rows(const Blocks &blocks) {
+  for (auto later = std::next(blocks.begin()); later != blocks.end(); ++later)
+    blocks.front()->total_rows += static_cast<int64_t>((*later)->row_count);
+}
+
 std::unique_ptr<Block> pop_block(Blocks &blocks) {
   std::unique_ptr<Block> first = std::move(blocks.front());
   blocks.pop_front();
@@ -31,7 +74,12 @@ std::unique_ptr<Block> join_blocks(Blocks &blocks) {
   for (const std::unique_ptr<Block> &block : blocks)
     for (const forebay_value &value : block->cells())
       builder.add(value);
-  return builder.finish(blocks.front()->column_owner, blocks.front()->affected);
+  Block &first = *blocks.front();
+  std::unique_ptr<Block> whole = builder.finish(first.column_owner, first.affected);
+  if (first.message_owner)
+    whole->set_messages(std::move(first.message_owner->diagnostics));
+  whole->set_following(std::move(first.following));
+  return whole;
 }
 
 void BlockBuilder::clear() {
@@ -57,10 +105,12 @@ std::unique_ptr<Block> BlockBuilder::finish(const std::shared_ptr<const Shape> &
   }
   block->struct_size = sizeof(forebay_result);
   block->affected = affected;
+  block->total_rows = -1;
   if (shape) {
     block->column_count = shape->columns().size();
     block->columns = shape->columns().data();
     block->row_count = values_.size() / block->column_count;
+    block->total_rows = static_cast<int64_t>(block->row_count);
     block->shape = shape->id();
     block->column_owner = shape;
   }

@@ -2,7 +2,7 @@
 
 #include "odbc/link/block.h"
 
-#include <list>
+#include <initializer_list>
 #include <memory>
 #include <span>
 #include <string>
@@ -28,13 +28,20 @@ private:
   uint64_t id_;
 };
 
-using Blocks = std::list<std::unique_ptr<Block>>;
+// For a result that Forebay makes itself.
+std::shared_ptr<const Shape> shape_named(std::initializer_list<const char *> names, int32_t type);
 
 // Takes the first of `blocks`, which must have one.
 std::unique_ptr<Block> pop_block(Blocks &blocks);
 
 // One block with the rows of all, which are one result's.
 std::unique_ptr<Block> join_blocks(Blocks &blocks);
+
+// Of a result and those that follow it, the first that has columns; or else the last.
+std::unique_ptr<Block> first_with_columns(std::unique_ptr<Block> result);
+
+// Tells the first of one result's blocks how many rows they have.
+void count_rows(const Blocks &blocks);
 
 // Gathers values, row by row. A link has one, so a small result costs one allocation.
 class BlockBuilder {

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <limits>
 
 namespace forebay::odbc {
@@ -102,6 +103,17 @@ std::string ConnectionHandle::info_text(SQLUSMALLINT type) const {
   check(driver_manager().get_info(handle_, type, value.data(),
                                   static_cast<SQLSMALLINT>(value.size() - 1), nullptr));
   return value.substr(0, value.find('\0'));
+}
+
+uint32_t ConnectionHandle::info_number(SQLUSMALLINT type) const {
+  static_assert(std::endian::native == std::endian::little, "some numbers have only 16 bits");
+  std::array<uint32_t, 2> value{};
+  check(driver_manager().get_info(handle_, type, value.data(), sizeof value[0], nullptr));
+  return value[0];
+}
+
+void ConnectionHandle::set_text_attribute(SQLINTEGER name, const std::string &value) const {
+  check(driver_manager().set_connect_attr(handle_, name, odbc_text(value), SQL_NTS));
 }
 
 uint32_t ConnectionHandle::attribute(SQLINTEGER name) const {

@@ -20,7 +20,9 @@ public:
   SQLHDBC get() const { return handle_; }
 
   std::string info_text(SQLUSMALLINT type) const;
+  uint32_t info_number(SQLUSMALLINT type) const;
   uint32_t attribute(SQLINTEGER name) const;
+  void set_text_attribute(SQLINTEGER name, const std::string &value) const;
   void set_attribute(SQLINTEGER name, uint32_t value) const;
   void end_transaction(SQLSMALLINT how) const;
   SQLHSTMT new_statement() const;
@@ -37,6 +39,10 @@ private:
 template <typename Interface> class Connected : public Interface {
 public:
   std::string info_text(uint16_t type) final { return connection_.info_text(type); }
+  uint32_t info_number(uint16_t type) final { return connection_.info_number(type); }
+  void set_text_attribute(int32_t name, const std::string &value) final {
+    connection_.set_text_attribute(name, value);
+  }
   uint32_t attribute(int32_t name) final { return connection_.attribute(name); }
   void set_attribute(int32_t name, uint32_t value) final { connection_.set_attribute(name, value); }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "odbc/link/block.h"
 #include "pool/error.h"
 
 #include <sql.h>
@@ -69,6 +70,9 @@ struct DriverManager {
 
 // Loads it at first use.
 const DriverManager &driver_manager();
+
+// The first `most` records of the last call on a handle.
+std::vector<Diagnostic> diagnostics(SQLSMALLINT handle_type, SQLHANDLE handle, int most);
 
 // The last failure on a handle, as a FOREBAY_DATABASE_ERROR.
 Error diagnose(SQLSMALLINT handle_type, SQLHANDLE handle);

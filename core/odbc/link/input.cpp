@@ -22,6 +22,9 @@ const char *flaw_in(const forebay_value &value) {
     return is_utf8(data_of(value)) ? nullptr : "the text is not UTF-8; pass it as bytes";
   case FOREBAY_DECIMAL:
     return is_decimal(data_of(value)) ? nullptr : "a decimal must be digits, such as -12.50";
+  case FOREBAY_UUID:
+    return is_uuid(data_of(value)) ? nullptr
+                                   : "a UUID must be in lower case, with its four hyphens";
   case FOREBAY_BOOLEAN:
     return value.integer == 0 || value.integer == 1 ? nullptr : "a boolean must be 0 or 1";
   case FOREBAY_DATE:
@@ -34,7 +37,7 @@ const char *flaw_in(const forebay_value &value) {
 }
 
 void check_parameter(const forebay_value &value, size_t number, const Dialect &dialect) {
-  if (value.type < FOREBAY_NULL || value.type > FOREBAY_UNSIGNED)
+  if (value.type < FOREBAY_NULL || value.type > FOREBAY_UUID)
     throw Error(FOREBAY_INVALID_ARGUMENT,
                 text("parameter {} has the unknown type {}", number, value.type));
   if (has_data(value.type) && value.data == nullptr && value.size != 0)
@@ -75,6 +78,14 @@ bool is_utf8(std::string_view text) {
   }
   uselocale(before);
   return valid;
+}
+
+bool is_uuid(std::string_view text) {
+  constexpr std::string_view kPattern = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+  return std::ranges::equal(text, kPattern, [](char given, char wanted) {
+    return wanted == '-' ? given == '-'
+                         : (given >= '0' && given <= '9') || (given >= 'a' && given <= 'f');
+  });
 }
 
 void check_sql(std::string_view sql) {

@@ -1,5 +1,6 @@
 #include "odbc/link/installed.h"
 
+#include "odbc/link/block_builder.h"
 #include "odbc/link/driver_manager.h"
 #include "odbc/sql/lexer.h"
 #include "pool/text.h"
@@ -33,11 +34,17 @@ std::vector<std::string> names_in(const char *file, const char *section) {
   return names;
 }
 
+std::vector<std::string> entries_of(const char *file) {
+  std::vector<std::string> names = names_in(file, nullptr);
+  std::erase_if(
+      names, [](const std::string &name) { return name == "ODBC" || name == "ODBC Data Sources"; });
+  return names;
+}
+
 std::string sections_of(const char *file) {
   std::string list;
-  for (const std::string &name : names_in(file, nullptr))
-    if (name != "ODBC" && name != "ODBC Data Sources")
-      list += text("{}\"{}\"", list.empty() ? "" : ", ", name);
+  for (const std::string &name : entries_of(file))
+    list += text("{}\"{}\"", list.empty() ? "" : ", ", name);
   return list.empty() ? "none" : list;
 }
 
@@ -46,6 +53,15 @@ std::string library_in(const char *file, const std::string &section) {
     return {};
   std::string library = read_ini(file, section.c_str(), "Driver64");
   return library.empty() ? read_ini(file, section.c_str(), "Driver") : library;
+}
+
+std::unique_ptr<Block> list_entries(const char *file) {
+  BlockBuilder builder;
+  for (const std::string &name : entries_of(file)) {
+    builder.add_data(FOREBAY_TEXT, name);
+    builder.add_data(FOREBAY_TEXT, library_in(file, name));
+  }
+  return builder.finish(shape_named({"name", "driver"}, FOREBAY_TEXT), -1);
 }
 
 std::string advice_for(std::string_view driver) {
@@ -95,6 +111,10 @@ DataSource data_source(std::string_view name) {
     source.entries.emplace_back(key, read_ini(kDataSources, section.c_str(), key.c_str()));
   return source;
 }
+
+std::unique_ptr<Block> list_drivers() { return list_entries(kDrivers); }
+
+std::unique_ptr<Block> list_data_sources() { return list_entries(kDataSources); }
 
 bool driver_manager_pools() {
   const std::string setting = sql::normalise(read_ini(kDrivers, "ODBC", "Pooling"));

@@ -1,5 +1,8 @@
 #pragma once
 
+#include "odbc/link/block.h"
+
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -19,6 +22,10 @@ struct DataSource {
 };
 
 DataSource data_source(std::string_view name);
+
+// A row for each: its name, and its `Driver`.
+std::unique_ptr<Block> list_drivers();
+std::unique_ptr<Block> list_data_sources();
 
 // True if odbcinst.ini switches on unixODBC's own pooling.
 bool driver_manager_pools();

@@ -118,7 +118,7 @@ bool still_holds(const Layout &layout, const StatementHandle &handle, const Dial
 int32_t value_type(Reading reading) {
   constexpr std::array kInReadingOrder{
       FOREBAY_INTEGER, FOREBAY_INTEGER,   FOREBAY_FLOAT,     FOREBAY_FLOAT,   FOREBAY_BOOLEAN,
-      FOREBAY_TEXT,    FOREBAY_TEXT,      FOREBAY_BYTES,     FOREBAY_DECIMAL, FOREBAY_DATE,
+      FOREBAY_TEXT,    FOREBAY_UUID,      FOREBAY_BYTES,     FOREBAY_DECIMAL, FOREBAY_DATE,
       FOREBAY_TIME,    FOREBAY_TIMESTAMP, FOREBAY_TIMESTAMP, FOREBAY_INSTANT};
   static_assert(kInReadingOrder.size() == static_cast<size_t>(Reading::instant) + 1);
   return kInReadingOrder[static_cast<size_t>(reading)];

@@ -67,6 +67,8 @@ public:
   // Runs a text that has no parameters, unprepared, and gives all the rows of its first result
   // that has columns. A failure in any of its statements is thrown. Opens no transaction on SQLite.
   virtual std::unique_ptr<Block> run(std::string_view sql) = 0;
+  // As forebay_catalog.
+  virtual std::unique_ptr<Block> catalog(int32_t function, Parameters arguments) = 0;
   // Makes every statement prepare afresh, for after `run` has changed what names mean, as USE does
   // on MariaDB. What goes through `prepare` or the lent handle needs no such call.
   virtual void drop_plans() noexcept = 0;
@@ -96,8 +98,10 @@ public:
 
   // SQLGetInfo, and connection attributes other than autocommit.
   virtual std::string info_text(uint16_t type) = 0;
+  virtual uint32_t info_number(uint16_t type) = 0;
   virtual uint32_t attribute(int32_t name) = 0;
   virtual void set_attribute(int32_t name, uint32_t value) = 0;
+  virtual void set_text_attribute(int32_t name, const std::string &value) = 0;
 
   // Null unless the dialect is SQLite's.
   virtual SqliteLink *sqlite() { return nullptr; }

@@ -1,5 +1,7 @@
 #include "odbc/link/odbc_link.h"
 
+#include "odbc/link/at_exit.h"
+#include "odbc/link/catalog.h"
 #include "odbc/link/odbc_statement.h"
 
 #include <utility>
@@ -21,6 +23,17 @@ std::unique_ptr<Block> OdbcLink::run(std::string_view sql) {
 
 std::unique_ptr<Block> OdbcLink::run_in_stretch(std::string_view sql) {
   return OdbcStatement(*this, sql).run_whole();
+}
+
+std::unique_ptr<Block> OdbcLink::catalog(int32_t function, Parameters arguments) {
+  ++stretch_;
+  Handle handle = new_handle();
+  const AtExit give_up{[&] {
+    handle.front().close_cursor();
+    retire(handle);
+  }};
+  free_retired(Stakes::work);
+  return read_catalog(handle.front(), function, arguments);
 }
 
 bool OdbcLink::set_savepoint() {

@@ -20,6 +20,7 @@ public:
 
   std::unique_ptr<Statement> prepare(std::string_view sql) override;
   std::unique_ptr<Block> run(std::string_view sql) override;
+  std::unique_ptr<Block> catalog(int32_t function, Parameters arguments) override;
   void drop_plans() noexcept override { ++plan_generation_; }
   void note_reset() noexcept override;
   void note_kept_state() noexcept override;

@@ -44,7 +44,7 @@ std::unique_ptr<Block> OdbcStatement::run_whole() {
   return closing_on_error(*this, [&] {
     start_direct({});
     gather();
-    return join_blocks(gathered_);
+    return first_with_columns(join_blocks(gathered_));
   });
 }
 
@@ -145,7 +145,12 @@ std::unique_ptr<Block> OdbcStatement::first_block() {
     layout_fixed_ = direct_.empty() && link_.dialect().plan_fixes_columns;
     if (layout_.shape && (!layout_.has_instants || link_.known_to_be_utc())) {
       link_.reader().bind(*cursor_, layout_);
-      return next_block();
+      std::vector<Diagnostic> messages = cursor_->take_messages();
+      std::unique_ptr<Block> block = next_block();
+      block->set_messages(std::move(messages));
+      if (cursor_ != nullptr)
+        block->total_rows = link_.dialect().holds_whole_result ? cursor_->affected() : -1;
+      return block;
     }
   }
   gather();
@@ -159,36 +164,37 @@ std::unique_ptr<Block> OdbcStatement::next_block() {
   return std::move(rows.block);
 }
 
-// Reads the first result that has columns, and passes through the others so that errors surface.
+// Reads every result now, so that an error in any of them surfaces.
 void OdbcStatement::gather() {
-  RowReader &reader = link_.reader();
-  int64_t affected = -1;
+  bool has_instants = false;
   cursor_->refuse_if_spoiled();
-  do {
-    if (!gathered_.empty())
-      continue;
-    if (cursor_->matched_nothing()) {
-      affected = 0;
-      if (const std::shared_ptr<const Shape> shape = unmatched_shape(*cursor_))
-        gathered_.push_back(BlockBuilder().finish(shape, affected));
-      continue;
-    }
-    layout_.refresh(*cursor_, link_.dialect());
-    affected = layout_.shape && !text_.is_write ? -1 : cursor_->affected();
-    if (layout_.shape)
-      reader.bind(*cursor_, layout_);
-    for (bool last = !layout_.shape; !last;) {
-      RowReader::Rows rows = reader.read(*cursor_, layout_, affected);
-      gathered_.push_back(std::move(rows.block));
-      last = rows.last;
-    }
-  } while (!text_.is_read && !(text_.is_write && link_.dialect().holds_whole_result) &&
-           cursor_->next_result());
+  gathered_ = read_result(has_instants);
+  Blocks following;
+  while (!text_.is_read && !(text_.is_write && link_.dialect().holds_whole_result) &&
+         cursor_->next_result()) {
+    Blocks blocks = read_result(has_instants);
+    following.push_back(join_blocks(blocks));
+  }
   release_handle();
-  if (gathered_.empty())
-    gathered_.push_back(reader.no_rows(affected));
-  else if (layout_.has_instants && !link_.known_to_be_utc())
+  if (has_instants && !link_.known_to_be_utc()) {
     link_.place_instants(gathered_);
+    link_.place_instants(following);
+  }
+  gathered_.front()->set_following(std::move(following));
+}
+
+Blocks OdbcStatement::read_result(bool &has_instants) {
+  Blocks blocks;
+  if (cursor_->matched_nothing()) {
+    blocks.push_back(BlockBuilder().finish(unmatched_shape(*cursor_), 0));
+  } else {
+    layout_.refresh(*cursor_, link_.dialect());
+    has_instants = has_instants || layout_.has_instants;
+    const int64_t affected = layout_.shape && !text_.is_write ? -1 : cursor_->affected();
+    blocks = link_.reader().read_all(*cursor_, layout_, affected);
+  }
+  blocks.front()->set_messages(cursor_->take_messages());
+  return blocks;
 }
 
 std::unique_ptr<Block> OdbcStatement::fetch() {

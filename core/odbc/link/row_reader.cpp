@@ -140,6 +140,22 @@ RowReader::Rows RowReader::read(StatementHandle &handle, const Layout &layout, i
   return rows;
 }
 
+Blocks RowReader::read_all(StatementHandle &handle, const Layout &layout, int64_t affected) {
+  Blocks blocks;
+  if (!layout.shape) {
+    blocks.push_back(no_rows(affected));
+    return blocks;
+  }
+  bind(handle, layout);
+  for (bool last = false; !last;) {
+    Rows rows = read(handle, layout, affected);
+    blocks.push_back(std::move(rows.block));
+    last = rows.last;
+  }
+  count_rows(blocks);
+  return blocks;
+}
+
 bool RowReader::read_bound(StatementHandle &handle, const Layout &layout) {
   const size_t asked = rows_per_fetch(layout);
   while (!builder_.full()) {
@@ -242,7 +258,7 @@ void RowReader::add(const Place &place, std::string_view data) {
   case Reading::bytes:
     return builder_.add_data(value_type(reading), data);
   case Reading::uuid:
-    for (char &digit : builder_.add_editable(FOREBAY_TEXT, data))
+    for (char &digit : builder_.add_editable(FOREBAY_UUID, data))
       digit = digit >= 'A' && digit <= 'F' ? static_cast<char>(digit - 'A' + 'a') : digit;
     return;
   case Reading::decimal:

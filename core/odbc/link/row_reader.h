@@ -24,6 +24,9 @@ public:
   };
   Rows read(StatementHandle &handle, const Layout &layout, int64_t affected);
 
+  // Binds, and gives at least one block.
+  Blocks read_all(StatementHandle &handle, const Layout &layout, int64_t affected);
+
   std::unique_ptr<Block> no_rows(int64_t affected) { return builder_.no_rows(affected); }
 
 private:

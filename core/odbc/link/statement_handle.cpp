@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
+#include <limits>
 #include <thread>
 
 namespace forebay::odbc {
@@ -52,6 +53,7 @@ StatementHandle::Binding StatementHandle::fill(Slot &slot, const forebay_value &
     return binding;
   }
   case FOREBAY_TEXT:
+  case FOREBAY_UUID:
     return fill_text(slot, data_of(value),
                      value.size > kLongestVarchar ? SQL_LONGVARCHAR : SQL_VARCHAR, 0);
   case FOREBAY_BYTES: {
@@ -130,6 +132,15 @@ template <typename Call> bool StatementHandle::cancellable(Call call) {
   return has_data(result);
 }
 
+template <typename Call> bool StatementHandle::starting(Call call) {
+  SQLRETURN result = SQL_SUCCESS;
+  messages_.clear();
+  const bool found = cancellable([&] { return result = call(); });
+  if (result == SQL_SUCCESS_WITH_INFO && !spoiled_)
+    messages_ = diagnostics(SQL_HANDLE_STMT, handle_, std::numeric_limits<SQLSMALLINT>::max());
+  return found;
+}
+
 void StatementHandle::refuse_if_spoiled() const {
   if (spoiled_)
     throw Error(FOREBAY_DATABASE_ERROR, "the statement was cancelled as it ended", "HY008");
@@ -140,17 +151,19 @@ void StatementHandle::prepare(std::string_view sql) {
 }
 
 void StatementHandle::execute() {
-  matched_nothing_ = !cancellable([&] { return odbc.execute(handle_); });
+  matched_nothing_ = !starting([&] { return odbc.execute(handle_); });
 }
 
 void StatementHandle::execute_direct(std::string_view sql) {
   matched_nothing_ =
-      !cancellable([&] { return odbc.exec_direct(handle_, odbc_text(sql), sql.size()); });
+      !starting([&] { return odbc.exec_direct(handle_, odbc_text(sql), sql.size()); });
 }
+
+void StatementHandle::execute_call(const std::function<SQLRETURN()> &call) { starting(call); }
 
 bool StatementHandle::next_result() {
   matched_nothing_ = false;
-  const bool found = cancellable([&] { return odbc.more_results(handle_); });
+  const bool found = starting([&] { return odbc.more_results(handle_); });
   refuse_if_spoiled();
   return found;
 }

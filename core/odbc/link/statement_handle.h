@@ -5,7 +5,9 @@
 #include "odbc/link/driver_manager.h"
 #include "odbc/link/temporal.h"
 
+#include <functional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace forebay::odbc {
@@ -29,6 +31,7 @@ public:
   void prepare(std::string_view sql);
   void execute();
   void execute_direct(std::string_view sql);
+  void execute_call(const std::function<SQLRETURN()> &call);
   bool next_result();
   bool fetch();
 
@@ -38,6 +41,8 @@ public:
   // A write matched no row. The driver manager then refuses to describe or fetch its result.
   bool matched_nothing() const { return matched_nothing_; }
   int64_t affected() const;
+  // The notices and warnings that came with the current result.
+  std::vector<Diagnostic> take_messages() { return std::exchange(messages_, {}); }
   void close_cursor() noexcept;
 
   // A cancel overlapped a call, so it is fit only to be freed. If that call did not throw, it ran,
@@ -72,12 +77,15 @@ private:
   Binding fill_text(Slot &slot, std::string_view text, SQLSMALLINT sql_type, size_t scale) const;
   // False for SQL_NO_DATA.
   template <typename Call> bool cancellable(Call call);
+  // The same, for a call that starts a result.
+  template <typename Call> bool starting(Call call);
   bool has_data(SQLRETURN result) const;
 
   SQLHSTMT handle_;
   const Dialect &dialect_;
   CancelGate &gate_;
   std::vector<Slot> slots_;
+  std::vector<Diagnostic> messages_;
   bool spoiled_ = false;
   bool matched_nothing_ = false;
 };

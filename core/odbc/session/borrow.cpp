@@ -10,7 +10,7 @@ using sql::Kind;
 std::unique_ptr<Block> no_rows() {
   auto block = std::make_unique<Block>();
   block->struct_size = sizeof(forebay_result);
-  block->affected = -1;
+  block->affected = block->total_rows = -1;
   return block;
 }
 
@@ -41,7 +41,7 @@ const Verdict &Session::verdict_of(StatementCache::Lease &lease, std::string_vie
 }
 
 void Session::refuse_if_read_only(const Verdict &verdict) const {
-  if (settings_.read_only && !vendor_.traits.enforces_read_only && verdict.kind != Kind::read &&
+  if (is_read_only() && !vendor_.traits.enforces_read_only && verdict.kind != Kind::read &&
       !verdict.only_marks_transaction) {
     throw Error(FOREBAY_DATABASE_ERROR,
                 "the pool is `read_only`, and this driver cannot enforce that, so only a single "

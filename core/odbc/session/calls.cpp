@@ -2,6 +2,8 @@
 
 #include "pool/text.h"
 
+#include <sqlext.h>
+
 #include <typeinfo>
 #include <vector>
 
@@ -22,9 +24,7 @@ struct RequestCopy {
       : sql(request.sql), values(request.parameters.begin(), request.parameters.end()) {
     data.reserve(values.size());
     for (forebay_value &value : values) {
-      const bool has_data = value.type == FOREBAY_TEXT || value.type == FOREBAY_BYTES ||
-                            value.type == FOREBAY_DECIMAL;
-      if (has_data && value.data != nullptr) {
+      if (has_data(value.type) && value.data != nullptr) {
         value.data = data.emplace_back(value.data, value.size).data();
       }
     }
@@ -138,6 +138,14 @@ template <typename Step> auto with_retry(Call &call, const Step &step) {
   }
 }
 
+// Runs `ask(session, values)` as a statement would run.
+template <typename Ask> Rows inquire(Call &call, Parameters values, Ask ask) {
+  const auto copy = std::make_shared<const RequestCopy>(Request{.parameters = values});
+  return with_retry(call, [&](Session &session) {
+    return attempt(call, session, [copy, ask](Session &s) { return ask(s, copy->values); });
+  });
+}
+
 void clean_up(Call &call, void (Session::*method)()) {
   if (session_of(call).transaction().may_be_open()) {
     tend(call, method);
@@ -208,6 +216,26 @@ void set_autocommit(Call &call, bool on) {
   }
   attempt(call, session_of(call), [on](Session &session) {
     session.set_autocommit(on);
+    return Rows();
+  });
+}
+
+Rows catalog(Call &call, int32_t function, Parameters arguments) {
+  return inquire(call, arguments, [function](Session &session, Parameters values) {
+    return session.catalog(function, values);
+  });
+}
+
+Rows info(Call &call, int32_t type) {
+  return inquire(call, {}, [type](Session &session, Parameters) { return session.info(type); });
+}
+
+void set_attribute(Call &call, int32_t name, const forebay_value &value) {
+  if (name == SQL_ATTR_AUTOCOMMIT) {
+    return set_autocommit(call, is_switched_on(name, value));
+  }
+  inquire(call, {&value, 1}, [name](Session &session, Parameters values) {
+    session.set_attribute(name, values[0]);
     return Rows();
   });
 }

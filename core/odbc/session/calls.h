@@ -23,6 +23,9 @@ void tend(pool::Call &call, void (Session::*step)());
 
 bool autocommit(pool::Call &call);
 void set_autocommit(pool::Call &call, bool on);
+std::unique_ptr<Block> catalog(pool::Call &call, int32_t function, Parameters arguments);
+std::unique_ptr<Block> info(pool::Call &call, int32_t type);
+void set_attribute(pool::Call &call, int32_t name, const forebay_value &value);
 void *lend_hdbc(pool::Call &call, bool leaves_no_state);
 
 } // namespace forebay::odbc

@@ -139,7 +139,7 @@ bool Session::reset() {
   transaction_.end_borrow();
   label_keeper_.end_borrow(dirty_);
   forget_borrow();
-  dirty_ = false;
+  dirty_ = made_read_only_ = false;
   temporaries_.clear();
   if (transient_) {
     if (settings_.read_only) {
@@ -148,7 +148,7 @@ bool Session::reset() {
     use_autocommit(settings_.autocommit);
     return true;
   }
-  if (!vendor_.traits.resets) {
+  if (!vendor_.traits.resets || driver_altered_) {
     return false;
   }
   use_autocommit(true);

@@ -31,6 +31,9 @@ enum class Hazard {
   abandoned  // the caller has gone, and reported one of the above; nothing more may be sent
 };
 
+// For an attribute that is 0 or 1.
+bool is_switched_on(int32_t name, const forebay_value &value);
+
 // One pooled connection, and all that its borrowers have done to it. Deadlines, lost connections
 // and retries are the business of calls.h, through which borrowers reach it.
 class Session final : public pool::Resource {
@@ -61,6 +64,12 @@ public:
   // Gets ready to lend the raw handle.
   void expose(bool leaves_no_state);
   void end_transaction_of_borrow();
+
+  // In inquiry.cpp.
+  std::unique_ptr<Block> catalog(int32_t function, Parameters arguments);
+  std::unique_ptr<Block> info(int32_t type);
+  // Any but autocommit.
+  void set_attribute(int32_t name, const forebay_value &value);
 
   // Labels, in labelled.cpp.
   void relabel(pool::Call &call, std::span<const pool::LabelChange> changes) override;
@@ -94,6 +103,13 @@ private:
   void use_autocommit(bool on);
   void use_catalogue(const std::string &viewpoint);
   void forget_borrow();
+
+  void set_isolation(const forebay_value &level);
+  void set_read_only(bool on);
+  void set_driver_attribute(int32_t name, const forebay_value &value);
+  void note_reshaping();
+  void begin_reshaping();
+  bool is_read_only() const { return settings_.read_only || made_read_only_; }
 
   void ask_for_transaction();
   void follow_role();
@@ -134,6 +150,8 @@ private:
   // Since the last reset.
   bool dirty_ = false;
   bool driver_touched_ = false;
+  bool driver_altered_ = false; // which no reset undoes
+  bool made_read_only_ = false;
   std::set<Temporary> temporaries_;
 };
 

@@ -155,6 +155,7 @@ PyObject *to_python(const forebay_value &value, const forebay_column &column) {
   case FOREBAY_BOOLEAN:
     return PyBool_FromLong(value.integer);
   case FOREBAY_TEXT:
+  case FOREBAY_UUID:
     return to_text(value, column);
   case FOREBAY_BYTES:
     return PyBytes_FromStringAndSize(value.data, static_cast<Py_ssize_t>(value.size));

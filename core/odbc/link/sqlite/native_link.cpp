@@ -1,6 +1,8 @@
 #include "odbc/link/sqlite/native_link.h"
 
 #include "odbc/connection_string.h"
+#include "odbc/link/at_exit.h"
+#include "odbc/link/catalog.h"
 #include "odbc/link/sqlite/native_statement.h"
 #include "odbc/sql/lexer.h"
 
@@ -98,6 +100,15 @@ std::unique_ptr<Statement> NativeLink::prepare(std::string_view sql) {
 
 std::unique_ptr<Block> NativeLink::run(std::string_view sql) {
   return NativeStatement(*this, sql).run_whole();
+}
+
+// The driver reads the schema through the same sqlite3 handle, so it sees the open transaction.
+std::unique_ptr<Block> NativeLink::catalog(int32_t function, Parameters arguments) {
+  const Call call(*this);
+  CancelGate unused; // the interrupter cancels
+  StatementHandle handle(connection_.new_statement(), dialect_, unused);
+  const AtExit release{[&] { handle.odbc.free_handle(SQL_HANDLE_STMT, handle.get()); }};
+  return read_catalog(handle, function, arguments);
 }
 
 NativeLink::Compiled NativeLink::compile(const char *&sql) {

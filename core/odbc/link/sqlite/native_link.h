@@ -29,6 +29,7 @@ public:
 
   std::unique_ptr<Statement> prepare(std::string_view sql) override;
   std::unique_ptr<Block> run(std::string_view sql) override;
+  std::unique_ptr<Block> catalog(int32_t function, Parameters arguments) override;
   // SQLite recompiles a stale statement itself, and has no time zone.
   void drop_plans() noexcept override {}
   void note_reset() noexcept override {}

@@ -1,5 +1,6 @@
 #include "odbc/link/sqlite/native_statement.h"
 
+#include "odbc/link/at_exit.h"
 #include "odbc/link/dialect.h"
 #include "odbc/link/input.h"
 #include "odbc/link/sqlite/values.h"
@@ -22,13 +23,6 @@ sql::Token verb_of(std::string_view sql, const Dialect &dialect) {
 bool is_any(const sql::Token &token, std::initializer_list<std::string_view> words) {
   return std::ranges::any_of(words, [&](std::string_view word) { return token.is(word); });
 }
-
-// Calls `action` when the scope ends.
-template <typename Action> struct AtExit {
-  Action action;
-  ~AtExit() { action(); }
-};
-template <typename Action> AtExit(Action) -> AtExit<Action>;
 
 } // namespace
 
@@ -53,18 +47,19 @@ std::unique_ptr<Block> NativeStatement::run_whole() {
   Blocks blocks;
   std::unique_ptr<Block> first = run_text({}, false, blocks);
   blocks.push_front(std::move(first));
-  return join_blocks(blocks);
+  return first_with_columns(join_blocks(blocks));
 }
 
 std::unique_ptr<Block> NativeStatement::fetch() {
   return has_more() ? pop_block(later_) : link_.builder().no_rows(-1);
 }
 
-// Compiles and runs each statement in turn. Gives the first result that has columns, or the last.
+// Compiles and runs each statement in turn. Gives the first result, which holds the others.
 std::unique_ptr<Block> NativeStatement::run_text(Parameters parameters, bool provides,
                                                  Blocks &later) {
   const char *const end = sql_.data() + sql_.size();
   std::unique_ptr<Block> result;
+  Blocks following;
   for (const char *rest = sql_.c_str();;) {
     const sql::Token verb = verb_of({rest, end}, link_.dialect());
     if (verb.kind == sql::TokenKind::end)
@@ -90,14 +85,18 @@ std::unique_ptr<Block> NativeStatement::run_text(Parameters parameters, bool pro
       kept_ = std::move(step);
       return run_step(kept_, parameters, provides, later);
     }
-    Blocks unwanted;
-    if (result && result->column_count > 0)
-      run_step(step, parameters, provides, unwanted);
-    else
+    if (result) {
+      Blocks blocks;
+      blocks.push_front(run_step(step, parameters, provides, blocks));
+      following.push_back(join_blocks(blocks));
+    } else {
       result = run_step(step, parameters, provides, later);
+    }
   }
-  if (result)
+  if (result) {
+    result->set_following(std::move(following));
     return result;
+  }
   if (!parameters.empty())
     refuse_parameter_count(0, parameters.size());
   return link_.builder().no_rows(-1);
@@ -165,6 +164,7 @@ std::unique_ptr<Block> NativeStatement::run_step(Step &step, Parameters paramete
     return block;
   later.push_back(std::move(block));
   later.front()->affected = affected;
+  count_rows(later);
   return pop_block(later);
 }
 

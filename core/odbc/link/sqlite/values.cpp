@@ -46,7 +46,7 @@ struct Declared {
 };
 
 // The first whose `part` is in the declared type wins. From "int" on, these are SQLite's own rules.
-constexpr std::array<Declared, 15> kDeclared{{
+constexpr std::array<Declared, 16> kDeclared{{
     {"timestamp", FOREBAY_TIMESTAMP, SQL_TYPE_TIMESTAMP},
     {"datetime", FOREBAY_TIMESTAMP, SQL_TYPE_TIMESTAMP},
     {"date", FOREBAY_DATE, SQL_TYPE_DATE},
@@ -54,6 +54,7 @@ constexpr std::array<Declared, 15> kDeclared{{
     {"bool", FOREBAY_BOOLEAN, SQL_BIT},
     {"decimal", FOREBAY_DECIMAL, SQL_DECIMAL},
     {"numeric", FOREBAY_DECIMAL, SQL_NUMERIC},
+    {"uuid", FOREBAY_UUID, SQL_GUID},
     {"int", FOREBAY_INTEGER, SQL_BIGINT},
     {"char", FOREBAY_TEXT, SQL_VARCHAR},
     {"clob", FOREBAY_TEXT, SQL_VARCHAR},
@@ -128,7 +129,8 @@ void add_text(std::string_view stored, const forebay_column &column, BlockBuilde
     throw Error(FOREBAY_DATA_ERROR,
                 text("column \"{}\" holds text that is not UTF-8; cast it to BLOB to read it",
                      column.name));
-  builder.add_data(FOREBAY_TEXT, stored);
+  const bool uuid = column.type == FOREBAY_UUID && is_uuid(stored);
+  builder.add_data(uuid ? FOREBAY_UUID : FOREBAY_TEXT, stored);
 }
 
 std::string_view stored_data(const void *data, int size) {
@@ -190,6 +192,7 @@ int bind(const Native &native, sqlite3_stmt *statement, int number, const foreba
   case FOREBAY_FLOAT:
     return api.bind_double(statement, number, value.real);
   case FOREBAY_TEXT:
+  case FOREBAY_UUID:
     return api.bind_text(statement, number, data_of(value).data(), value.size, SQLITE_STATIC);
   case FOREBAY_BYTES:
     return api.bind_blob(statement, number, data_of(value).data(), value.size, SQLITE_STATIC);

@@ -6,6 +6,7 @@ with forebay.Pool("DRIVER=SQLite3;DATABASE=app.db") as pool, pool.acquire() as c
 
 from . import _events, _native
 from ._callbacks import Request
+from ._constants import *  # noqa: F403
 from ._dbapi import (
     BINARY,
     DATETIME,
@@ -13,6 +14,7 @@ from ._dbapi import (
     ROWID,
     STRING,
     Binary,
+    BinaryNull,
     Date,
     DateFromTicks,
     Time,
@@ -32,6 +34,7 @@ from ._errors import (
     IntegrityError,
     InterfaceError,
     InternalError,
+    LoginRefused,
     NotSupportedError,
     OperationalError,
     PoolClosed,
@@ -45,6 +48,7 @@ from ._manager import library_path
 from ._native import Connection, Cursor, Lease, Row
 from ._objects import ObjectPool
 from ._pool import Pool
+from ._pyodbc import dataSources, drivers, getDecimalSeparator, setDecimalSeparator
 from ._stats import Stats
 
 __all__ = [
@@ -54,6 +58,7 @@ __all__ = [
     "ROWID",
     "STRING",
     "Binary",
+    "BinaryNull",
     "CommitUnknown",
     "Connection",
     "ConnectionLost",
@@ -67,6 +72,7 @@ __all__ = [
     "InterfaceError",
     "InternalError",
     "Lease",
+    "LoginRefused",
     "NotSupportedError",
     "ObjectPool",
     "OperationalError",
@@ -85,11 +91,27 @@ __all__ = [
     "TooManyWaiters",
     "Warning",
     "apilevel",
+    "dataSources",
+    "drivers",
+    "getDecimalSeparator",
     "library_path",
+    "lowercase",
+    "native_uuid",
+    "odbcversion",
     "paramstyle",
+    "pooling",
+    "setDecimalSeparator",
     "threadsafety",
+    "version",
 ]
 
 __version__: str = _native.version()
+
+# pyodbc's variables. The native module reads the last three at each use.
+version = "5.5.0"  # of the pyodbc whose interface this follows
+odbcversion = "3.X"
+lowercase = False
+native_uuid = False
+pooling = True
 
 _events.start()

@@ -32,6 +32,9 @@ NUMBER: Final = TypeObject("NUMBER", int, float, bool, decimal.Decimal)
 DATETIME: Final = TypeObject("DATETIME", datetime.date, datetime.time, datetime.datetime)
 ROWID: Final = TypeObject("ROWID", int)
 
+BinaryNull: Final = object()
+"""As a parameter, the same as None."""
+
 Binary = bytes
 Date = datetime.date
 Time = datetime.time

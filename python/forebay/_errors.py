@@ -49,7 +49,11 @@ class ProgrammingError(DatabaseError):
 
 
 class OperationalError(DatabaseError):
-    """A failure outside the program's control, such as a refused login or a deadlock."""
+    """A failure outside the program's control, such as a deadlock."""
+
+
+class LoginRefused(OperationalError, InterfaceError):
+    """A wrong user or password. pyodbc raises either base, depending on the driver."""
 
 
 class PoolTimeout(OperationalError):
@@ -86,7 +90,7 @@ _BY_STATUS: dict[int, type[Error]] = {
     7: OperationalError,  # cancelled
     8: InterfaceError,  # driver missing
     9: OperationalError,  # connect failed
-    10: OperationalError,  # login refused
+    10: LoginRefused,
     11: ConnectionLost,
     12: QueryTimeout,
     13: CommitUnknown,

@@ -5,6 +5,7 @@
 #include "objects/connection.h"
 #include "objects/cursor.h"
 #include "objects/errors.h"
+#include "objects/habits.h"
 #include "objects/lease.h"
 #include "objects/pool.h"
 #include "objects/row.h"
@@ -77,6 +78,22 @@ template <auto Register, auto Callback> void hook(py::handle owner, py::handle c
   }
 }
 
+template <auto List> py::list installed() {
+  forebay_result *listed = nullptr;
+  call(List, &listed);
+  const std::unique_ptr<forebay_result, decltype(&forebay_result_free)> result(listed,
+                                                                               forebay_result_free);
+  const auto layout = py::reinterpret_steal<py::object>(layout_of(*result));
+  require(layout.ptr() != nullptr);
+  py::list rows;
+  for (size_t index = 0; index < result->row_count; ++index) {
+    const auto row = py::reinterpret_steal<py::object>(make_row(layout.ptr(), *result, index));
+    require(row.ptr() != nullptr);
+    rows.append(row);
+  }
+  return rows;
+}
+
 py::bytes library_path() {
   Dl_info library{};
   dladdr(forebay_version(), &library); // the text is static, so it lies in the library
@@ -136,7 +153,7 @@ void close_pool(forebay_pool pool, py::handle timeout) {
 template <auto Function> void control(forebay_pool pool) { call(Function, pool); }
 
 void define(py::module_ &module) {
-  require(import_errors() && import_value_types() && prepare_interrupts() &&
+  require(import_errors() && import_habits() && import_value_types() && prepare_interrupts() &&
           add_row_type(module.ptr()) && add_cursor_type(module.ptr()) &&
           add_connection_type(module.ptr()) && add_lease_type(module.ptr()) &&
           add_pool_type(module.ptr()));
@@ -145,6 +162,8 @@ void define(py::module_ &module) {
       .def("open_objects", open_objects)
       .def("hook_principals", hook<forebay_pool_on_principal, map_principal>)
       .def("hook_labels", hook<forebay_pool_on_labels, set_up_labels>)
+      .def("drivers", installed<forebay_drivers>)
+      .def("data_sources", installed<forebay_data_sources>)
       .def("library_path", library_path)
       .def("configure", configure)
       .def("name", name_of)

@@ -80,6 +80,15 @@ TEST(timestamps) {
                                         {FOREBAY_TIMESTAMP, .integer = 1709210096123456}));
 }
 
+TEST(uuids) {
+  const forebay_value uuid = SIZED(FOREBAY_UUID, "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11");
+  const forebay_value cut = SIZED(FOREBAY_UUID, "a0eebc99");
+  FAILS(FOREBAY_DATA_ERROR, "UUID", fb.execute(observer(), "SELECT ?", 8, &cut, 1, 0, NULL, &err));
+  if (strcmp(db->name, "mariadb") != 0) { /* which describes the column as text */
+    round_trip("uuid", &uuid, 1);
+  }
+}
+
 TEST(decimals) {
   round_trip("decimal(38, 10)",
              VALUES(SIZED(FOREBAY_DECIMAL, "-1234567890123456789012345678.0123456780")));
@@ -87,8 +96,8 @@ TEST(decimals) {
 
 int run_value_tests(void) {
   const struct CMUnitTest cases[] = {
-      CASE(integers), CASE(floats), CASE(texts), CASE(bytes),
-      CASE(booleans), CASE(dates),  CASE(times), CASE(timestamps),
+      CASE(integers), CASE(floats), CASE(texts),      CASE(bytes), CASE(booleans),
+      CASE(dates),    CASE(times),  CASE(timestamps), CASE(uuids),
   };
   const struct CMUnitTest server_cases[] = {
       CASE(decimals),

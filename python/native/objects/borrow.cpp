@@ -24,6 +24,8 @@ void destroy(Borrow *self) {
 int traverse(Borrow *self, visitproc visit, void *arg) {
   Py_VISIT(Py_TYPE(self));
   Py_VISIT(self->pool);
+  Py_VISIT(self->converters);
+  Py_VISIT(self->notes);
   return 0;
 }
 
@@ -158,12 +160,15 @@ bool Borrow::run_and_end(Py_hash_t kind, LibraryCall call) {
 // A borrow that was taken back, or inherited over fork, has nothing left to end: that is no error.
 void Borrow::end(decltype(forebay_release) *how) {
   const forebay_conn conn = std::exchange(handle, 0);
+  how = unpooled ? forebay_discard : how;
   if (conn != 0 && (used || how == forebay_discard)) {
     without_gil([&] { return how(conn, nullptr); });
   } else if (conn != 0) {
     how(conn, nullptr);
   }
   Py_CLEAR(dropped);
+  Py_CLEAR(converters);
+  Py_CLEAR(notes);
   Py_CLEAR(pool);
 }
 

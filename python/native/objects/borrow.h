@@ -20,7 +20,15 @@ struct Borrow {
   bool opaque;         // its resource is a C adapter's, and no Python object
   int calls;           // running now, on any thread
   PyObject *dropped;   // null, or a list of library cursors to close after those calls
+  // pyodbc's settings, which end with the borrow.
+  bool unpooled;        // the connection is closed, not returned
+  int64_t timeout_ms;   // for statements; 0 is the pool's
+  PyObject *converters; // null, or a dict by SQL type
+  PyObject *notes;      // null, or a dict of the settings that have no effect
 
+  int64_t statement_timeout() const {
+    return timeout_ms != 0 ? timeout_ms : int64_t{FOREBAY_POOL_DEFAULT};
+  }
   // Raises unless the borrow lasts.
   bool check() const;
   // Runs a call that may reach the server. It must have its own copy of `handle`.
@@ -33,7 +41,17 @@ struct Borrow {
 };
 
 // Kinds for `run`, beside the hashes of statements.
-enum : Py_hash_t { kCommit = 1, kRollback, kGetAutocommit, kSetAutocommit, kGetLabels, kSetLabels };
+enum : Py_hash_t {
+  kCommit = 1,
+  kRollback,
+  kGetAutocommit,
+  kSetAutocommit,
+  kGetLabels,
+  kSetLabels,
+  kCatalog,
+  kInfo,
+  kSetAttribute
+};
 
 // Adds a type that has these members beside those of every borrow.
 PyTypeObject *add_borrow_type(PyObject *module, const char *name, const char *doc,

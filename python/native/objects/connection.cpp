@@ -3,6 +3,8 @@
 #include "objects/arguments.h"
 #include "objects/cursor.h"
 #include "objects/errors.h"
+#include "objects/habits.h"
+#include "objects/values.h"
 
 namespace forebay::python {
 namespace {
@@ -86,6 +88,62 @@ int set_autocommit(Borrow *self, PyObject *value, void * /*unused*/) {
   return on >= 0 && self->run(kSetAutocommit, write) ? 0 : -1;
 }
 
+PyObject *getinfo(Borrow *self, PyObject *arguments) {
+  int type = 0;
+  forebay_result *result = nullptr;
+  const bool answered = PyArg_ParseTuple(arguments, "i:getinfo", &type) != 0 &&
+                        self->run(kInfo, [&, handle = self->handle](forebay_error **error) {
+                          return forebay_conn_info(handle, type, &result, error);
+                        });
+  PyObject *value = answered ? to_python(result->values[0], result->columns[0]) : nullptr;
+  forebay_result_free(result);
+  return value;
+}
+
+PyObject *set_attr(Borrow *self, PyObject *arguments) {
+  int name = 0;
+  PyObject *given = nullptr;
+  Parameters parameters;
+  if (PyArg_ParseTuple(arguments, "iO:set_attr", &name, &given) == 0 ||
+      !parameters.read(&given, 1)) {
+    return nullptr;
+  }
+  forebay_value value = *parameters.data();
+  value.type = value.type == FOREBAY_BOOLEAN ? FOREBAY_INTEGER : value.type;
+  return none_if(self->run(kSetAttribute, [&, handle = self->handle](forebay_error **error) {
+    return forebay_conn_set_attribute(handle, name, &value, error);
+  }));
+}
+
+PyObject *get_timeout(Borrow *self, void * /*unused*/) {
+  if (self->timeout_ms == FOREBAY_FOREVER) {
+    return PyLong_FromLong(-1);
+  }
+  return self->timeout_ms % 1000 == 0
+             ? PyLong_FromLongLong(self->timeout_ms / 1000)
+             : PyFloat_FromDouble(static_cast<double>(self->timeout_ms) / 1000);
+}
+
+int set_timeout(Borrow *self, PyObject *value, void * /*unused*/) {
+  int64_t timeout_ms = 0;
+  if (!self->check() || !read_timeout(value, timeout_ms)) {
+    return -1;
+  }
+  self->timeout_ms = timeout_ms;
+  return 0;
+}
+
+// Made at first use.
+template <PyObject *Borrow::*Member> PyObject *get_dict(Borrow *self, void * /*unused*/) {
+  if (!self->check()) {
+    return nullptr;
+  }
+  if (self->*Member == nullptr) {
+    self->*Member = PyDict_New();
+  }
+  return Py_XNewRef(self->*Member);
+}
+
 } // namespace
 
 bool add_connection_type(PyObject *module) {
@@ -100,14 +158,23 @@ bool add_connection_type(PyObject *module) {
        {"rollback", method(rollback), METH_NOARGS, "rollback($self, /)\n--\n\nRolls back."},
        {"cancel", method(cancel), METH_NOARGS,
         "cancel($self, /)\n--\n\nStops the call that another thread is running, if any."},
+       {"getinfo", method(getinfo), METH_VARARGS,
+        "getinfo($self, infotype, /)\n--\n\nA fact about the driver or database, by SQLGetInfo."},
+       {"set_attr", method(set_attr), METH_VARARGS,
+        "set_attr($self, attr_id, value, /)\n--\n\nSets an ODBC attribute, for this borrow only."},
        {"__enter__", method(enter), METH_NOARGS, "__enter__($self, /)\n--\n\n"},
        {"__exit__", method(leave), METH_FASTCALL,
         "__exit__($self, /, *exception)\n--\n\n"
         "Commits, or rolls back after an exception. A connection from `acquire` is then "
         "returned."}},
       {{"autocommit", get_with(get_autocommit), set_with(set_autocommit),
-        "For this borrow only. Switching it on commits what is open."}});
-  return connection_type != nullptr;
+        "For this borrow only. Switching it on commits what is open."},
+       {"timeout", get_with(get_timeout), set_with(set_timeout),
+        "Seconds for each statement of this borrow. 0 means the pool's `query_timeout`."},
+       {"_converters", get_with(get_dict<&Borrow::converters>)},
+       {"_notes", get_with(get_dict<&Borrow::notes>)}});
+  return connection_type != nullptr &&
+         adopt_members(connection_type, "forebay._connection", "ConnectionMembers");
 }
 
 Borrow *make_connection(PyObject *pool, forebay_conn handle) {

@@ -3,6 +3,8 @@
 #include "objects/arguments.h"
 #include "objects/connection.h"
 #include "objects/errors.h"
+#include "objects/habits.h"
+#include "objects/result_extras.h"
 #include "objects/row.h"
 #include "objects/values.h"
 
@@ -15,9 +17,13 @@ struct Cursor {
   forebay_result *block; // null once every row is fetched
   size_t next_row;       // in `block`
   PyObject *layout;      // null unless the last statement gave rows
+  ResultExtras extras;
   Py_hash_t statement;
   int64_t rowcount;
   Py_ssize_t arraysize;
+  bool fast_executemany; // this and `noscan` are only kept
+  bool noscan;
+  bool rows_as_dicts;
   bool closed;
   bool busy; // a method is running, and it alone may touch the rows
 };
@@ -36,7 +42,32 @@ void drop_block(Cursor *self) {
 
 void drop_result(Cursor *self) {
   Py_CLEAR(self->layout);
+  self->extras.clear();
   drop_block(self);
+}
+
+// Makes the result that starts with `block` the current one.
+bool start_result(Cursor *self, bool lowercase = false) {
+  forebay_result &first = *self->block;
+  self->next_row = 0;
+  self->rowcount = first.affected >= 0 ? first.affected : first.total_rows;
+  if (!self->extras.take_from(first)) {
+    return false;
+  }
+  if (first.column_count == 0) {
+    drop_block(self);
+    return true;
+  }
+  self->layout = self->extras.tailor(first, *self->connection, lowercase);
+  return self->layout != nullptr;
+}
+
+// Moves to the text's next result, or past its last.
+bool advance(Cursor *self) {
+  forebay_result *next = std::exchange(self->extras.next, nullptr);
+  drop_result(self);
+  self->block = next;
+  return next == nullptr || start_result(self);
 }
 
 bool check(const Cursor *self) {
@@ -102,17 +133,7 @@ bool run(Cursor *self, const Statement &statement, const Parameters &parameters)
                                error);
       });
   self->block = first;
-  self->next_row = 0;
-  if (!succeeded) {
-    return false;
-  }
-  self->rowcount = first->affected;
-  if (first->column_count == 0) {
-    drop_block(self);
-    return true;
-  }
-  self->layout = layout_of(*first);
-  return self->layout != nullptr;
+  return succeeded && start_result(self);
 }
 
 bool run_each(Cursor *self, const Statement &statement, PyObject *rows) {
@@ -164,11 +185,27 @@ PyObject *next_row(Cursor *self) {
       return nullptr;
     }
   }
-  return self->block == nullptr ? nullptr : make_row(self->layout, *self->block, self->next_row++);
+  if (self->block == nullptr) {
+    return nullptr;
+  }
+  PyObject *converters = self->extras.converters;
+  return converters == nullptr
+             ? make_row(self->layout, *self->block, self->next_row++)
+             : make_converted_row(self->layout, *self->block, self->next_row++, converters);
+}
+
+PyObject *next_row_or_dict(Cursor *self) {
+  Ref row(next_row(self));
+  return row && self->rows_as_dicts ? dict_of_row(row.get()) : row.release();
 }
 
 template <typename Body> PyObject *fetching(Cursor *self, Body body) {
   return exclusively(self, [&]() -> PyObject * {
+    while (self->layout == nullptr && self->extras.next != nullptr) {
+      if (!advance(self)) {
+        return nullptr;
+      }
+    }
     if (self->layout == nullptr) {
       return fail(FOREBAY_INVALID_ARGUMENT, "24000",
                   "no results to fetch: the cursor's last statement was not a query, or failed");
@@ -181,7 +218,7 @@ PyObject *fetch_up_to(Cursor *self, Py_ssize_t limit) {
   return fetching(self, [&]() -> PyObject * {
     Ref rows(PyList_New(0));
     while (rows && PyList_GET_SIZE(rows.get()) < limit) {
-      const Ref row(next_row(self));
+      const Ref row(next_row_or_dict(self));
       if (!row || PyList_Append(rows.get(), row.get()) != 0) {
         break;
       }
@@ -205,14 +242,14 @@ PyObject *executemany(Cursor *self, PyObject *const *values, Py_ssize_t count, P
     return PyErr_Format(PyExc_TypeError, "executemany() takes the SQL and an iterable of rows");
   }
   return exclusively(self, [&] {
-    Statement statement;
+    Statement statement{.timeout_ms = self->connection->statement_timeout()};
     return none_if(statement.read("executemany", {values, count, keywords}) &&
                    run_each(self, statement, values[1]));
   });
 }
 
 PyObject *next(Cursor *self) {
-  return fetching(self, [&] { return next_row(self); });
+  return fetching(self, [&] { return next_row_or_dict(self); });
 }
 
 PyObject *fetchone(Cursor *self, PyObject * /*unused*/) {
@@ -230,6 +267,36 @@ PyObject *fetchmany(Cursor *self, PyObject *const *values, Py_ssize_t count, PyO
 
 PyObject *fetchall(Cursor *self, PyObject * /*unused*/) {
   return fetch_up_to(self, PY_SSIZE_T_MAX);
+}
+
+PyObject *fetchval(Cursor *self, PyObject * /*unused*/) {
+  const Ref row(fetching(self, [&] { return next_row(self); }));
+  return row ? PySequence_GetItem(row.get(), 0) : none_if(PyErr_Occurred() == nullptr);
+}
+
+PyObject *nextset(Cursor *self, PyObject * /*unused*/) {
+  return exclusively(self, [&] {
+    PyObject *found = self->extras.next != nullptr ? Py_True : Py_False;
+    return advance(self) ? Py_NewRef(found) : nullptr;
+  });
+}
+
+// Takes the function's number, and then its arguments.
+PyObject *catalog(Cursor *self, PyObject *const *values, Py_ssize_t count) {
+  return exclusively(self, [&]() -> PyObject * {
+    Parameters given;
+    if (count == 0 || !given.read(values, count)) {
+      return count == 0 ? PyErr_Format(PyExc_TypeError, "no catalog function was named") : nullptr;
+    }
+    drop_result(self);
+    Borrow &connection = *self->connection;
+    const auto ask = [&, conn = connection.handle,
+                      timeout_ms = connection.statement_timeout()](forebay_error **error) {
+      return forebay_catalog(conn, static_cast<int32_t>(given.data()->integer), given.data() + 1,
+                             given.size() - 1, timeout_ms, &self->block, error);
+    };
+    return connection.run(kCatalog, ask) && start_result(self, true) ? Py_NewRef(self) : nullptr;
+  });
 }
 
 PyObject *cancel(Cursor *self, PyObject * /*unused*/) {
@@ -270,6 +337,8 @@ void destroy(Cursor *self) {
 int traverse(Cursor *self, visitproc visit, void *arg) {
   Py_VISIT(Py_TYPE(self));
   Py_VISIT(self->connection);
+  Py_VISIT(self->extras.messages);
+  Py_VISIT(self->extras.converters);
   return 0;
 }
 
@@ -291,6 +360,20 @@ int set_arraysize(Cursor *self, PyObject *value, void * /*unused*/) {
   return read_size(value != nullptr ? value : Py_None, "arraysize", 1, self->arraysize) ? 0 : -1;
 }
 
+PyObject *get_messages(Cursor *self, void * /*unused*/) {
+  return self->extras.messages != nullptr ? Py_NewRef(self->extras.messages) : PyList_New(0);
+}
+
+template <bool Cursor::*Flag> PyGetSetDef flag(const char *name, const char *doc) {
+  const auto get = +[](Cursor *self, void *) { return PyBool_FromLong(self->*Flag); };
+  const auto set = +[](Cursor *self, PyObject *value, void *) {
+    const int on = value != nullptr ? PyObject_IsTrue(value) : 0;
+    self->*Flag = on > 0;
+    return on < 0 ? -1 : 0;
+  };
+  return {name, get_with(get), set_with(set), doc};
+}
+
 PyMethodDef methods[] = {
     {"execute", method(execute_on), kFastCall,
      "execute($self, sql, /, *parameters, timeout=None)\n--\n\n"
@@ -302,6 +385,11 @@ PyMethodDef methods[] = {
     {"fetchmany", method(fetchmany), kFastCall,
      "fetchmany($self, /, size=None)\n--\n\nUp to `size` rows; by default, `arraysize`."},
     {"fetchall", method(fetchall), METH_NOARGS, "fetchall($self, /)\n--\n\nThe remaining rows."},
+    {"fetchval", method(fetchval), METH_NOARGS,
+     "fetchval($self, /)\n--\n\nThe first value of the next row, or None."},
+    {"nextset", method(nextset), METH_NOARGS,
+     "nextset($self, /)\n--\n\nMoves to the next result, and tells whether there is one."},
+    {"_catalog", method(catalog), METH_FASTCALL, nullptr},
     {"cancel", method(cancel), METH_NOARGS,
      "cancel($self, /)\n--\n\nStops the call that another thread is running on this cursor."},
     {"close", method(close), METH_NOARGS, "close($self, /)\n--\n\nDrops the rows not yet fetched."},
@@ -318,7 +406,12 @@ PyMethodDef methods[] = {
 PyGetSetDef properties[] = {
     {"connection", get_with(get_connection), nullptr, "The connection that made this cursor."},
     {"description", get_with(get_description), nullptr, "The result's columns, or None."},
-    {"rowcount", get_with(get_rowcount), nullptr, "Rows that the last statement changed, or -1."},
+    {"rowcount", get_with(get_rowcount), nullptr,
+     "Rows that the statement changed or gave, or -1."},
+    {"messages", get_with(get_messages), nullptr, "The notices that came with the result."},
+    flag<&Cursor::fast_executemany>("fast_executemany", "Has no effect."),
+    flag<&Cursor::noscan>("noscan", "Has no effect."),
+    flag<&Cursor::rows_as_dicts>("rows_as_dicts", "Whether each row comes as a dict."),
     {"arraysize", get_with(get_arraysize), set_with(set_arraysize), "The default of `fetchmany`."},
     {}};
 
@@ -335,7 +428,7 @@ PyType_Slot slots[] = {{Py_tp_doc, const_cast<char *>("A PEP 249 cursor.")},
 
 bool add_cursor_type(PyObject *module) {
   cursor_type = add_type(module, {"forebay.Cursor", sizeof(Cursor), 0, kBorrowedType, slots});
-  return cursor_type != nullptr;
+  return cursor_type != nullptr && adopt_members(cursor_type, "forebay._cursor", "CursorMembers");
 }
 
 PyObject *make_cursor(Borrow *connection) {
@@ -352,7 +445,7 @@ PyObject *execute_on(PyObject *cursor, PyObject *const *values, Py_ssize_t count
                      PyObject *keywords) {
   auto *self = reinterpret_cast<Cursor *>(cursor);
   return exclusively(self, [&]() -> PyObject * {
-    Statement statement;
+    Statement statement{.timeout_ms = self->connection->statement_timeout()};
     Parameters parameters;
     const bool valid =
         statement.read("execute", {values, count, keywords}) &&

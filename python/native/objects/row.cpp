@@ -8,7 +8,7 @@ namespace forebay::python {
 namespace {
 
 // Not tracked by the garbage collector, which would visit every row of a large result many times:
-// a row never changes, and values from a database refer to nothing.
+// values from a database refer to nothing. As in pyodbc, a cycle made by assigning to a row stays.
 struct Row {
   PyVarObject base;
   PyObject *layout;
@@ -24,20 +24,6 @@ struct KnownLayout {
   PyObject *layout;
 };
 std::array<KnownLayout, 509> known_layouts;
-
-// A layout is the pair (description, {name: position}). Of two equal names the last wins, as in
-// pyodbc.
-PyObject *make_layout(PyObject *description) {
-  const Ref positions(PyDict_New());
-  for (Py_ssize_t i = 0; positions && i < PyTuple_GET_SIZE(description); ++i) {
-    const Ref name(PySequence_GetItem(PyTuple_GET_ITEM(description, i), 0));
-    const Ref position(name ? PyLong_FromSsize_t(i) : nullptr);
-    if (!position || PyDict_SetItem(positions.get(), name.get(), position.get()) != 0) {
-      return nullptr;
-    }
-  }
-  return positions ? PyTuple_Pack(2, description, positions.get()) : nullptr;
-}
 
 PyObject *describe(const forebay_result &result) {
   Ref description(PyTuple_New(static_cast<Py_ssize_t>(result.column_count)));
@@ -145,6 +131,24 @@ PyObject *attribute(Row *self, PyObject *name) {
   return value != nullptr ? value : PyObject_GenericGetAttr(as_object(self), name);
 }
 
+int assign_item(Row *self, Py_ssize_t index, PyObject *value) {
+  if (value == nullptr) {
+    PyErr_SetString(PyExc_TypeError, "a row's values can be replaced, but not deleted");
+    return -1;
+  }
+  const Ref old(item(self, index));
+  if (old) {
+    Py_DECREF(std::exchange(self->values()[index], Py_NewRef(value)));
+  }
+  return old ? 0 : -1;
+}
+
+int assign_attribute(Row *self, PyObject *name, PyObject *value) {
+  PyObject *position = PyDict_GetItem(PyTuple_GET_ITEM(self->layout, 1), name);
+  return position != nullptr ? assign_item(self, PyLong_AsSsize_t(position), value)
+                             : PyObject_GenericSetAttr(as_object(self), name, value);
+}
+
 // The tuple hands a comparison with another row back to that row, which converts itself in turn.
 PyObject *compare(Row *self, PyObject *other, int operation) {
   if (!PyTuple_Check(other) && !Py_IS_TYPE(other, row_type)) {
@@ -154,9 +158,15 @@ PyObject *compare(Row *self, PyObject *other, int operation) {
   return tuple ? PyObject_RichCompare(tuple.get(), other, operation) : nullptr;
 }
 
+// A row may have been made to hold itself, and a tuple's hash has no guard.
 Py_hash_t hash(Row *self) {
   const Ref tuple(to_tuple(self));
-  return tuple ? PyObject_Hash(tuple.get()) : -1;
+  if (!tuple || Py_EnterRecursiveCall(" while hashing a row") != 0) {
+    return -1;
+  }
+  const Py_hash_t outcome = PyObject_Hash(tuple.get());
+  Py_LeaveRecursiveCall();
+  return outcome;
 }
 
 PyObject *reduce(Row *self, PyObject * /*unused*/) {
@@ -183,6 +193,8 @@ PyType_Slot slots[] = {
     {Py_tp_hash, slot(hash)},
     {Py_tp_richcompare, slot(compare)},
     {Py_tp_getattro, slot(attribute)},
+    {Py_tp_setattro, slot(assign_attribute)},
+    {Py_sq_ass_item, slot(assign_item)},
     {Py_sq_length, slot(length)},
     {Py_sq_item, slot(item)},
     {Py_mp_subscript, slot(subscript)},
@@ -196,6 +208,20 @@ bool add_row_type(PyObject *module) {
   row_type = add_type(module, {"forebay.Row", sizeof(Row), sizeof(PyObject *),
                                kFinalType | Py_TPFLAGS_SEQUENCE, slots});
   return row_type != nullptr;
+}
+
+// A layout is the pair (description, {name: position}). Of two equal names the last wins, as in
+// pyodbc.
+PyObject *make_layout(PyObject *description) {
+  const Ref positions(PyDict_New());
+  for (Py_ssize_t i = 0; positions && i < PyTuple_GET_SIZE(description); ++i) {
+    const Ref name(PySequence_GetItem(PyTuple_GET_ITEM(description, i), 0));
+    const Ref position(name ? PyLong_FromSsize_t(i) : nullptr);
+    if (!position || PyDict_SetItem(positions.get(), name.get(), position.get()) != 0) {
+      return nullptr;
+    }
+  }
+  return positions ? PyTuple_Pack(2, description, positions.get()) : nullptr;
 }
 
 PyObject *layout_of(const forebay_result &result) {
@@ -217,6 +243,42 @@ PyObject *make_row(PyObject *layout, const forebay_result &result, size_t index)
   const forebay_value *values = result.values + index * result.column_count;
   return build(layout, static_cast<Py_ssize_t>(result.column_count),
                [&](Py_ssize_t i) { return to_python(values[i], result.columns[i]); });
+}
+
+PyObject *make_converted_row(PyObject *layout, const forebay_result &result, size_t index,
+                             PyObject *converters) {
+  const forebay_value *values = result.values + index * result.column_count;
+  return build(layout, static_cast<Py_ssize_t>(result.column_count), [&](Py_ssize_t i) {
+    PyObject *converter = PyTuple_GET_ITEM(converters, i);
+    forebay_value value = values[i];
+    if (converter == Py_None || value.type == FOREBAY_NULL) {
+      return to_python(value, result.columns[i]);
+    }
+    // Only a converter can make sense of text that is not UTF-8.
+    const bool is_text = value.type == FOREBAY_TEXT && result.columns[i].type != FOREBAY_UUID;
+    value.type = is_text ? FOREBAY_BYTES : value.type;
+    const Ref given(to_python(value, result.columns[i]));
+    PyObject *converted = given ? PyObject_CallOneArg(converter, given.get()) : nullptr;
+    if (converted == nullptr && PyErr_ExceptionMatches(PyExc_StopIteration) != 0) {
+      // A loop over the cursor would take it for the last row.
+      PyErr_SetString(PyExc_RuntimeError, "an output converter raised StopIteration");
+    }
+    return converted;
+  });
+}
+
+PyObject *dict_of_row(PyObject *row) {
+  auto *self = reinterpret_cast<Row *>(row);
+  Ref dict(PyDict_New());
+  PyObject *name = nullptr;
+  PyObject *position = nullptr;
+  for (Py_ssize_t at = 0;
+       dict && PyDict_Next(PyTuple_GET_ITEM(self->layout, 1), &at, &name, &position) != 0;) {
+    if (PyDict_SetItem(dict.get(), name, self->values()[PyLong_AsSsize_t(position)]) != 0) {
+      return nullptr;
+    }
+  }
+  return dict.release();
 }
 
 } // namespace forebay::python

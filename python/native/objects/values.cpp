@@ -23,6 +23,7 @@ constexpr long kMaxBits = 435'412;
 constexpr const char *kTooManyDigits = "has more than 131072 digits";
 
 PyObject *decimal_type = nullptr;
+PyObject *binary_null = nullptr;
 
 struct Date {
   int year, month, day;
@@ -112,7 +113,8 @@ bool within(PyObject *object, const char *method, long limit) {
 bool import_value_types() {
   PyDateTime_IMPORT;
   decimal_type = PyDateTimeAPI == nullptr ? nullptr : import_from("decimal", "Decimal");
-  return decimal_type != nullptr;
+  binary_null = decimal_type == nullptr ? nullptr : import_from("forebay._dbapi", "BinaryNull");
+  return binary_null != nullptr;
 }
 
 bool is_timedelta(PyObject *object) { return PyDelta_Check(object); }
@@ -233,13 +235,27 @@ bool Parameters::convert(PyObject *object, forebay_value &value) {
   } else if (PyByteArray_Check(object) || PyMemoryView_Check(object)) {
     return point_at(keep(PyBytes_FromObject(object)), FOREBAY_BYTES, value);
   } else {
-    fail(FOREBAY_INVALID_ARGUMENT, "HY105",
-         "parameter %zu is a %s; give each `?`, in order, None or a bool, int, float, str, bytes, "
-         "Decimal, date, time or datetime",
-         size_ + 1, Py_TYPE(object)->tp_name);
-    return false;
+    return object == binary_null || convert_uuid(object, value);
   }
   return true;
+}
+
+// Last of all, so that a program with no UUIDs need not import their module.
+bool Parameters::convert_uuid(PyObject *object, forebay_value &value) {
+  static PyObject *uuid_type = nullptr;
+  uuid_type = uuid_type != nullptr ? uuid_type : import_from("uuid", "UUID");
+  if (uuid_type == nullptr) {
+    return false;
+  }
+  if (PyObject_TypeCheck(object, reinterpret_cast<PyTypeObject *>(uuid_type))) {
+    return point_at(keep(PyObject_CallMethod(uuid_type, "__str__", "O", object)), FOREBAY_UUID,
+                    value);
+  }
+  fail(FOREBAY_INVALID_ARGUMENT, "HY105",
+       "parameter %zu is a %s; give each `?`, in order, None or a bool, int, float, str, bytes, "
+       "Decimal, date, time, datetime or UUID",
+       size_ + 1, Py_TYPE(object)->tp_name);
+  return false;
 }
 
 bool Parameters::convert_integer(PyObject *object, forebay_value &value) {

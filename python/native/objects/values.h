@@ -38,6 +38,7 @@ private:
   bool convert_integer(PyObject *object, forebay_value &value);
   bool convert_decimal(PyObject *object, forebay_value &value);
   bool convert_datetime(PyObject *object, forebay_value &value);
+  bool convert_uuid(PyObject *object, forebay_value &value);
   bool point_at(PyObject *text_or_bytes, int32_t type, forebay_value &value);
   // Owns `temporary` from now on.
   PyObject *keep(PyObject *temporary);

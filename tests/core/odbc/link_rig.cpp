@@ -39,9 +39,10 @@ forebay_value data(int32_t type, std::string_view bytes) {
 forebay_value string(std::string_view text) { return data(FOREBAY_TEXT, text); }
 
 std::string show(const forebay_value &value) {
-  const char *type = std::array{"null",    "int",  "float", "bool",      "text",    "bytes",
-                                "decimal", "date", "time",  "timestamp", "instant", "unsigned"}
-                         .at(value.type);
+  const char *type =
+      std::array{"null", "int",  "float",     "bool",    "text",     "bytes", "decimal",
+                 "date", "time", "timestamp", "instant", "unsigned", "uuid"}
+          .at(value.type);
   if (value.type == FOREBAY_NULL)
     return type;
   if (value.type == FOREBAY_FLOAT)

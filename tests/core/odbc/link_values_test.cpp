@@ -178,7 +178,7 @@ TEST_F(PostgresqlValues, OtherTypesComeAsTheServerPrintsThem) {
   EXPECT_THAT(db->thrice("select 'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11'::uuid, 0.1::float4, "
                          "'{1,2}'::int[], '01:02:03+02'::timetz, 4294967295::oid, "
                          "repeat('9', 100)::numeric"),
-              ElementsAre("text a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "float 0.1", "text {1,2}",
+              ElementsAre("uuid a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "float 0.1", "text {1,2}",
                           "text 01:02:03+02", "int 4294967295",
                           "decimal " + std::string(100, '9')));
   const Texts money = db->thrice("select 1234.56::money, 1234.56::money::text");

@@ -141,7 +141,7 @@ def test_a_refused_login_fails_every_waiter_at_once(open_pool, server):
     waiters = [in_thread(pool.acquire) for _ in range(5)] + [in_thread(pool.wait_ready, 60)]
     for waiter in waiters:
         error = waiter.exception(SLACK)
-        assert (type(error), error.sqlstate) == (forebay.OperationalError, "28000")
+        assert (type(error), error.sqlstate) == (forebay.LoginRefused, "28000")
         assert server.user in str(error)
         assert "wrong-secret" not in f"{error!r} {pool!r} {pool.stats()}"
 

@@ -28,6 +28,8 @@ private:
 struct Login {
   std::string user;
   std::string password; // empty for none
+
+  bool operator==(const Login &) const = default;
 };
 
 // What a resource is wanted for.

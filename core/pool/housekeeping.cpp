@@ -117,7 +117,8 @@ void do_chores(State &pool) {
   if (pool.now >= pool.next_reap) {
     pool.next_reap = after(pool.now, pool.settings.reap_interval);
     reap(pool);
-    if (pool.adapter->wants_upkeep()) {
+    if (pool.adapter->wants_upkeep() && pool.now >= pool.next_upkeep) {
+      pool.next_upkeep = after(pool.now, pool.settings.upkeep_interval);
       ask_for_upkeep(pool);
     }
   }

@@ -165,6 +165,11 @@ Settings Pool::settings() const {
   return state_->settings;
 }
 
+bool Pool::is_sole() const {
+  const Lock lock(*state_);
+  return state_->sole;
+}
+
 void Pool::configure(Settings settings, std::shared_ptr<Adapter> adapter, Existing existing) const {
   State &pool = *state_;
   const Lock lock(pool);

@@ -36,6 +36,8 @@ public:
   void wait_ready(Duration timeout) const;
   forebay_stats stats() const;
   Settings settings() const;
+  // True once its one resource has proved irreplaceable.
+  bool is_sole() const;
 
   enum class Existing { stay, go };
   // `adapter` may be null, to keep the one that there is.

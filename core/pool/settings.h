@@ -34,6 +34,9 @@ struct Settings {
   std::map<std::string, double> label_weights; // 1 for a name that it lacks
   // As with no pool: each borrower that needs a connect has one tried, and gets its error.
   bool fail_fast = false;
+  Duration upkeep_interval{}; // the least time between upkeeps, where reaping is frequent
+
+  bool operator==(const Settings &) const = default;
 };
 
 } // namespace forebay::pool

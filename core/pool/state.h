@@ -54,6 +54,7 @@ struct Contents {
   Time mending_until{}; // until then even a timeout of 0 waits, for a check or reset
   Time next_chores = kNever;
   Time next_reap{};
+  Time next_upkeep{};
   forebay_stats totals{};
 };
 

@@ -117,7 +117,9 @@ void conclude_mending(State &pool, Member &member, const Errand &errand, Group *
     note_lost(pool, member, errand.failure->message);
   }
   if (member.stuck || errand.failure || (reset && !errand.accepted)) {
-    pool.owed += !member.stuck && !errand.failure && !member.group->identity->login ? 1 : 0;
+    // With `fail_fast` only a borrower starts a connect, which may create a file.
+    const bool replaced = !member.stuck && !errand.failure && !pool.settings.fail_fast;
+    pool.owed += replaced && !member.group->identity->login ? 1 : 0;
     start_close(pool, member);
     return;
   }

@@ -23,6 +23,9 @@ std::mutex &guard() {
   return mutex;
 }
 
+// First of all, so that a fork takes this lock last: others are held while it is waited for.
+[[gnu::constructor(101)]] void prepare_for_forks() { guard(); }
+
 } // namespace
 
 Catalogue::Catalogue(const Catalogues &owner)

@@ -6,9 +6,11 @@
 #include "pool/text.h"
 
 #include <odbcinst.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <array>
+#include <mutex>
 
 namespace forebay::odbc {
 namespace {
@@ -16,8 +18,17 @@ namespace {
 constexpr const char *kDrivers = "ODBCINST.INI";
 constexpr const char *kDataSources = "ODBC.INI";
 
+// unixODBC reads under a lock of its own, which a fork must not leave held in the child.
+constinit std::mutex reading;
+
+// First of all, so that a fork takes this lock last.
+[[gnu::constructor(101)]] void prepare_for_forks() {
+  pthread_atfork([] { reading.lock(); }, [] { reading.unlock(); }, [] { reading.unlock(); });
+}
+
 // With no key, gives the section's keys, and with no section either, the sections; a NUL ends each.
 std::string read_ini(const char *file, const char *section, const char *key) {
+  const std::lock_guard lock(reading);
   static const decltype(&SQLGetPrivateProfileString) read =
       Library("libodbcinst.so.2", "unixodbc")["SQLGetPrivateProfileString"];
   std::string buffer(key != nullptr ? 4096 : 65536, '\0');

@@ -1,9 +1,9 @@
 #include "odbc/adapter.h"
 
 #include "odbc/credentials.h"
-#include "odbc/link/installed.h"
 #include "odbc/session/session.h"
 #include "odbc/source.h"
+#include "odbc/target.h"
 
 #include <sqlext.h>
 
@@ -18,20 +18,6 @@ int64_t whole_seconds(Duration timeout) {
   using std::chrono::seconds;
   constexpr std::chrono::hours kLongest(24);
   return timeout > kLongest ? 0 : std::max(std::chrono::ceil<seconds>(timeout), seconds(1)).count();
-}
-
-// Also gives `keywords` the data source's entries, if they name one.
-std::string library_of(Keywords &keywords) {
-  if (const auto driver = keywords.find({"DRIVER"})) {
-    return driver_library(*driver);
-  }
-  if (const auto name = keywords.find({"DSN"})) {
-    DataSource source = data_source(*name);
-    keywords.inherit(std::move(source.entries));
-    return source.library;
-  }
-  throw Error(FOREBAY_INVALID_ARGUMENT, "the connection string needs DRIVER= or DSN=, as in "
-                                        "\"DRIVER=SQLite3;DATABASE=app.db\"");
 }
 
 std::unique_ptr<Link> connect(const Source &source, const pool::Order &order) {

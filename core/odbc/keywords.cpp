@@ -16,6 +16,10 @@ bool fits_bare(std::string_view value) {
          ascii::trim(value) == value;
 }
 
+bool braces_matter(std::string_view value) {
+  return !fits_bare(value) || value.find_first_of("%+{}") != std::string_view::npos;
+}
+
 Keywords::Keywords(std::string_view connection_string)
     : written_(parse_connection_string(connection_string)) {}
 

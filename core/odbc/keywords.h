@@ -22,6 +22,7 @@ public:
 
   // Adds a data source's entries, which `find` falls back on. The driver reads them for itself.
   void inherit(Entries entries) { inherited_ = std::move(entries); }
+  const Entries &inherited() const { return inherited_; }
 
   // The last value written.
   std::optional<std::string> find(Aliases aliases) const;
@@ -45,5 +46,7 @@ bool is_one_of(std::string_view key, Keywords::Aliases aliases);
 
 // True if the value reads the same with no braces round it.
 bool fits_bare(std::string_view value);
+// Stricter, since psqlodbc decodes "%41" and "+" in a bare password.
+bool braces_matter(std::string_view value);
 
 } // namespace forebay::odbc

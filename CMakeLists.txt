@@ -53,6 +53,7 @@ add_core(odbc forebay_pool ${CMAKE_DL_LIBS})
 require_header(forebay_odbc sqlext.h unixodbc-dev)
 require_header(forebay_odbc sqlite3ext.h libsqlite3-dev)
 add_core(manager forebay_odbc)
+require_header(forebay_manager toml++/toml.h libtomlplusplus-dev)
 
 file(GLOB capi_sources CONFIGURE_DEPENDS capi/*.cpp)
 add_library(forebay SHARED ${capi_sources})

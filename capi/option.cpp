@@ -4,6 +4,7 @@
 
 using namespace forebay;
 using namespace forebay::capi;
+using manager::optional_text;
 
 namespace {
 
@@ -16,22 +17,24 @@ forebay_pool_config default_config() {
           .timeout_ms = defaults.timeout / std::chrono::milliseconds(1)};
 }
 
-std::optional<std::string> value_of(const char *value) {
-  return value == nullptr ? std::nullopt : std::optional<std::string>(value);
-}
-
 } // namespace
 
 namespace forebay::capi {
 
-std::vector<manager::Assignment> assignments_of(const forebay_option *options, size_t count) {
+std::span<const forebay_option> options_of(const forebay_option *options, size_t count) {
   if (count > kMostOptions) {
     throw Error(FOREBAY_LIMIT_EXCEEDED, text("{} options are more than {}", count, kMostOptions));
   }
-  std::vector<manager::Assignment> assignments;
   for (size_t index = 0; index < count; ++index) {
-    const forebay_option &option = (&required(options, "options"))[index];
-    assignments.push_back({&required(option.name, "an option's name"), value_of(option.value)});
+    required((&required(options, "options"))[index].name, "an option's name");
+  }
+  return {options, count};
+}
+
+std::vector<manager::Assignment> assignments_of(const forebay_option *options, size_t count) {
+  std::vector<manager::Assignment> assignments;
+  for (const auto &[name, value] : options_of(options, count)) {
+    assignments.push_back({name, optional_text(value)});
   }
   return assignments;
 }
@@ -43,10 +46,10 @@ std::vector<manager::Assignment> assignments_of(const forebay_pool_config *confi
     timeout = span == kForever ? "-1" : text("{}ms", given.timeout_ms);
   }
   std::vector<manager::Assignment> assignments{
-      {"connection_string", value_of(given.connection_string)},
-      {"name", value_of(given.name)},
-      {"user", value_of(given.user)},
-      {"password", value_of(given.password)},
+      {"connection_string", optional_text(given.connection_string)},
+      {"name", optional_text(given.name)},
+      {"user", optional_text(given.user)},
+      {"password", optional_text(given.password)},
       {"min_size", std::to_string(given.min_size)},
       {"max_size", std::to_string(given.max_size)},
       {"timeout", timeout}};

@@ -15,8 +15,6 @@ struct forebay_login {
 
 namespace {
 
-constexpr forebay_request kDefaults{.timeout_ms = FOREBAY_POOL_DEFAULT};
-
 pool::LoginView login_of(const char *user, const char *password) {
   const pool::LoginView login{
       bounded(user, manager::kLongestUser, "user"),
@@ -34,7 +32,7 @@ Borrowing::Borrowing(forebay_pool pool, const forebay_request *request) {
   if (request == nullptr) {
     return;
   }
-  const forebay_request given = read_struct(request, kDefaults, "request");
+  const forebay_request given = read_struct(request, kDefaultRequest, "request");
   if (given.info != nullptr || given.info_destructor != nullptr) {
     request_.info = own(given.info, given.info_destructor);
   }
@@ -86,7 +84,7 @@ std::shared_ptr<const manager::BorrowPolicy> Borrowing::completion() const {
 }
 
 void forebay_request_init(forebay_request *request, size_t struct_size) {
-  init_struct(request, kDefaults, struct_size);
+  init_struct(request, kDefaultRequest, struct_size);
 }
 
 uint64_t forebay_site_register(const char *place) {

@@ -9,6 +9,8 @@
 
 namespace forebay::capi {
 
+inline constexpr forebay_request kDefaultRequest{.timeout_ms = FOREBAY_POOL_DEFAULT};
+
 // A caller's request, checked, with its principal mapped. `request` may be NULL. Make it first,
 // since it takes charge of the request's `info`.
 class Borrowing {

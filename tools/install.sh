@@ -39,7 +39,7 @@ need_python() {
 # Enough to build the library and the Python module, and to run them on SQLite.
 need_toolchain() {
   need_debian g++ cmake ninja-build ccache python3-dev \
-    libfmt-dev unixodbc-dev libsqlite3-dev libsqliteodbc
+    libfmt-dev libtomlplusplus-dev unixodbc-dev libsqlite3-dev libsqliteodbc
   need_python build pybind11 scikit-build-core
   export CMAKE_GENERATOR=Ninja
   export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}

@@ -296,6 +296,38 @@ enum { FOREBAY_ODBC_LEAVES_NO_STATE = 1 };
  * full, unless `flags` promise that no session state is left. The borrow is never taken back. */
 int32_t forebay_conn_odbc(forebay_conn conn, uint32_t flags, void **hdbc, forebay_error **error);
 
+/* ---- The manager ----------------------------------------------------------------------------- */
+
+/* Finds an open pool, whichever language of the process opened it. If no file has been loaded and
+ * FOREBAY_CONFIG names one, that is loaded first. */
+int32_t forebay_pool_find(const char *name, forebay_pool *pool, forebay_error **error);
+
+/* Gives up to `capacity` open pools, oldest first, and in `count` how many there are. It loads
+ * FOREBAY_CONFIG as forebay_pool_find does, and leaves out the pools of forebay_connect. */
+int32_t forebay_pool_list(forebay_pool *pools, size_t capacity, size_t *count,
+                          forebay_error **error);
+
+/* Gives 1 for a pool of ODBC connections, and 0 for one over a forebay_adapter. */
+int32_t forebay_pool_is_odbc(forebay_pool pool, int32_t *is_odbc, forebay_error **error);
+
+/* Opens the pools that a TOML file declares; NULL means the file that FOREBAY_CONFIG names. Loading
+ * the same file again applies its changes, and closes the pools that have left it; borrows go on. A
+ * bad file changes nothing. */
+int32_t forebay_load(const char *path, forebay_error **error);
+
+/* Borrows from the pool that all calls with an equivalent string and options share, which is made
+ * at the first. It has no minimum or maximum, and a failed connect is reported at once. End the
+ * borrow with forebay_release. Of `request`, which may be NULL, the timeout and the site are used.
+ */
+int32_t forebay_connect(const char *connection_string, const forebay_option *options,
+                        size_t option_count, const forebay_request *request, forebay_conn *conn,
+                        forebay_error **error);
+
+/* The same, as forebay_try_acquire is to forebay_acquire. */
+int32_t forebay_try_connect(const char *connection_string, const forebay_option *options,
+                            size_t option_count, const forebay_request *request, forebay_conn *conn,
+                            forebay_error **error);
+
 /* ---- Identities and labels ------------------------------------------------------------------- */
 
 typedef struct forebay_login forebay_login;

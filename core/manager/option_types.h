@@ -22,6 +22,8 @@ using Principals = std::map<std::string, pool::Login, std::less<>>;
 // Every option's field, in one place.
 struct Values : pool::Settings, odbc::Settings {
   Principals principals;
+
+  bool operator==(const Values &) const = default;
 };
 
 struct OptionType {

@@ -1,10 +1,10 @@
 #include "manager/options.h"
 
+#include "manager/messages.h"
 #include "pool/ascii.h"
 #include "pool/error.h"
 #include "pool/text.h"
 
-#include <numeric>
 #include <utility>
 
 namespace forebay::manager {
@@ -26,8 +26,6 @@ constexpr size_t kLongestPath = 4096;
 // ODBC passes a connection string's length in 16 signed bits. The login and our own keywords are
 // added to it, and escaping may double a value.
 constexpr size_t kLongestConnectionString = 16'384;
-
-constexpr size_t kLongestQuote = 64;
 
 // Defaults that are no value, but the name of the option to follow.
 constexpr const char *kMinSize = "min_size";
@@ -109,31 +107,6 @@ const std::vector<Option> &table() {
   return options;
 }
 
-Error invalid(std::string message) { return {FOREBAY_INVALID_ARGUMENT, std::move(message)}; }
-
-// A connection string put in the wrong place must not reach a message, and nor must a megabyte.
-bool can_quote(std::string_view written) {
-  return written.size() <= kLongestQuote &&
-         std::none_of(written.begin(), written.end(), [](char c) {
-           return ascii::is_control(c) || ascii::is_wide(c) || c == '=' || c == '@';
-         });
-}
-
-size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    size_t diagonal = row[0]++;
-    for (size_t i = 1; i < row.size(); ++i) {
-      // A changed letter costs as much as two edits, which favours names that share a whole part.
-      const size_t changed = diagonal + (letter == b[i - 1] ? 0 : 2);
-      diagonal = row[i];
-      row[i] = std::min({changed, row[i] + 1, row[i - 1] + 1});
-    }
-  }
-  return row.back();
-}
-
 const Option &find(std::string_view written) {
   if (!can_quote(written)) {
     throw invalid("unknown option; a name is a few plain words, such as `max_size`");
@@ -144,14 +117,11 @@ const Option &find(std::string_view written) {
       return option;
     }
   }
-  const auto distance = [&](const Option &option) {
-    const std::string_view right = option.name;
-    const double share = static_cast<double>(edit_distance(name, right)) /
-                         static_cast<double>(name.size() + right.size());
-    return std::pair(share, !name.starts_with(right)); // "username" is nearer `user` than `name`
-  };
-  const auto nearest = std::ranges::min_element(table(), {}, distance);
-  throw invalid(text("unknown option `{}`; did you mean `{}`?", written, nearest->name));
+  std::vector<std::string_view> names;
+  for (const Option &option : table()) {
+    names.emplace_back(option.name);
+  }
+  throw invalid(text("unknown option `{}`; did you mean `{}`?", written, nearest(name, names)));
 }
 
 void store_default(const Option &option, Values &values) {
@@ -216,6 +186,10 @@ std::span<const OptionInfo> describe_options() {
   return described;
 }
 
+const OptionInfo &describe_option(std::string_view name) {
+  return describe_options()[&find(name) - table().data()];
+}
+
 Options::Options(Kind kind) : kind_(kind) {
   for (const Option &option : table()) {
     store_default(option, values_);
@@ -248,7 +222,7 @@ Options Options::with(std::span<const Assignment> changes) const {
       store_default(option, values);
     }
     if (change.value) {
-      store(option, key, *change.value, values);
+      at_place(change.place, [&] { store(option, key, *change.value, values); });
     }
     if (option.default_value == kMinSize) {
       next.prewarm_follows_ = !change.value;

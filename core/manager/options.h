@@ -13,7 +13,14 @@ namespace forebay::manager {
 struct Assignment {
   std::string name;
   std::optional<std::string> value;
+  std::string place; // such as "app.toml, line 3", which then begins the refusal of its value
+
+  bool operator==(const Assignment &) const = default;
 };
+
+inline std::optional<std::string> optional_text(const char *text) {
+  return text == nullptr ? std::nullopt : std::optional<std::string>(text);
+}
 
 struct OptionInfo {
   const char *name;
@@ -24,6 +31,8 @@ struct OptionInfo {
 };
 
 std::span<const OptionInfo> describe_options();
+// For any spelling of a name. Throws for an unknown one, giving the nearest.
+const OptionInfo &describe_option(std::string_view name);
 
 // A pool's options, checked one by one and against each other.
 class Options {
@@ -36,11 +45,14 @@ public:
   // These options with `changes` on top. Throws FOREBAY_INVALID_ARGUMENT, naming the cause and fix.
   Options with(std::span<const Assignment> changes) const;
 
+  const Values &values() const { return values_; }
   const pool::Settings &pool() const { return values_; }
   const odbc::Settings &odbc() const { return values_; }
 
   const Principals &principals() const { return values_.principals; }
   bool is_for_odbc() const { return kind_ == Kind::odbc; }
+
+  bool operator==(const Options &) const = default;
 
 private:
   Kind kind_;

@@ -1,30 +1,16 @@
 #include "manager/registry.h"
 
+#include "manager/handles.h"
+#include "manager/messages.h"
 #include "odbc/adapter.h"
 #include "pool/callbacks.h"
-#include "pool/error.h"
 #include "pool/runtime.h"
-#include "pool/slot.h"
 #include "pool/text.h"
 
 #include <pthread.h>
 
 namespace forebay::manager {
 namespace {
-
-// Laid out like a borrow's handle: a generation, a tag and an index.
-constexpr uint64_t kMostPools = 1U << 14;
-constexpr uint64_t kPoolTag = 0x1BU << 18;
-constexpr size_t kClosedPoolsKept = 64;
-
-struct Entry {
-  std::mutex mutex; // for the others, so that look-ups of different pools share no lock
-  uint64_t handle = 0;
-  std::optional<pool::Pool> pool;
-  std::shared_ptr<const BorrowPolicy> policy; // null once closed
-};
-
-Error closed() { return {FOREBAY_POOL_CLOSED, "this pool is closed"}; }
 
 // A new password changes no session that is open.
 bool same_sessions(odbc::Settings next, const odbc::Settings &current) {
@@ -33,17 +19,28 @@ bool same_sessions(odbc::Settings next, const odbc::Settings &current) {
   return next == current;
 }
 
-void apply(const pool::Pool &pool, const Options &next, const Options &current) {
-  if (next.pool().name != current.pool().name) {
-    throw Error(FOREBAY_INVALID_ARGUMENT, "`name` cannot change once a pool is open");
-  }
+// `adapter` is for `next`; it may be null where no ODBC option changes.
+void apply(const pool::Pool &pool, const Options &next, const Options &current,
+           std::shared_ptr<pool::Adapter> adapter) {
   pool::Settings settings = next.pool();
   settings.name = pool.settings().name;
-  pool.configure(std::move(settings),
-                 next.odbc() == current.odbc() ? nullptr : odbc::make_adapter(next.odbc()),
+  pool.configure(std::move(settings), next.odbc() == current.odbc() ? nullptr : std::move(adapter),
                  same_sessions(next.odbc(), current.odbc()) ? pool::Pool::Existing::stay
                                                             : pool::Pool::Existing::go);
 }
+
+// Users' callbacks and destructors run once the lock is let go.
+class Change {
+public:
+  explicit Change(std::mutex &mutex) : lock_(mutex) {}
+  void let_go(const std::shared_ptr<const BorrowPolicy> &policy) {
+    later_.add([policy] {});
+  }
+
+private:
+  pool::Callbacks later_;
+  std::lock_guard<std::mutex> lock_;
+};
 
 class Registry {
 public:
@@ -52,148 +49,219 @@ public:
     return *registry;
   }
 
-  uint64_t open(Options options, const std::shared_ptr<pool::Adapter> &adapter) {
-    auto policy = std::make_shared<const BorrowPolicy>(
-        BorrowPolicy{std::make_shared<const Options>(std::move(options))});
-    const std::lock_guard lock(mutex_);
-    Entry &entry = vacant_entry();
-    const uint64_t handle = entry.handle + pool::word::kOneGeneration;
-    pool::Pool made = runtime_.open(handle, named(policy->options->pool(), ++opened_), adapter);
-    const std::lock_guard entry_lock(entry.mutex);
-    entry.handle = handle;
-    entry.pool = std::move(made);
-    entry.policy = std::move(policy);
-    return handle;
+  uint64_t open(const std::shared_ptr<const Options> &options,
+                const std::shared_ptr<pool::Adapter> &adapter) {
+    const Change change(mutex_);
+    require_free(options->pool().name);
+    return add(options, adapter);
   }
 
-  // Gives what `read` makes of the entry, under its lock.
-  template <typename Read> static auto look_up(uint64_t handle, Read read) {
-    if (Entry *entry = entries_[handle % kMostPools]) {
-      const std::lock_guard lock(entry->mutex);
-      if (entry->handle == handle && entry->pool) {
-        return read(*entry);
-      }
-      if ((handle ^ entry->handle) % pool::word::kOneGeneration == 0 && handle < entry->handle) {
-        throw closed();
-      }
+  uint64_t named(std::string_view name) {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = open_.find(name); found != open_.end()) {
+      return found->second.handle;
     }
-    throw Error(FOREBAY_STALE_HANDLE, "not a pool's handle");
+    throw Error(FOREBAY_NOT_FOUND, explain_missing(name));
   }
 
-  void change(uint64_t handle, const std::function<void(BorrowPolicy &)> &edit) {
-    pool::Callbacks after_the_lock;
-    std::shared_ptr<const BorrowPolicy> before;
-    std::shared_ptr<BorrowPolicy> next;
+  std::vector<uint64_t> oldest_first() {
+    std::map<uint64_t, uint64_t> by_age;
     const std::lock_guard lock(mutex_);
-    before = policy_of(handle);
-    next = std::make_shared<BorrowPolicy>(*before);
-    edit(*next);
-    look_up(handle, [&](Entry &entry) { entry.policy = next; });
+    for (const auto &[name, pool] : open_) {
+      by_age[pool.number] = pool.handle;
+    }
+    std::vector<uint64_t> handles;
+    handles.reserve(by_age.size());
+    for (const auto &[number, handle] : by_age) {
+      handles.push_back(handle);
+    }
+    return handles;
+  }
+
+  void edit(uint64_t handle, const std::function<void(BorrowPolicy &)> &how) {
+    Change change(mutex_);
+    edit(change, handle, how);
   }
 
   // Empty if it closed too long ago to be remembered.
   std::optional<pool::Pool> retire(uint64_t handle) {
-    std::shared_ptr<const BorrowPolicy> policy; // has users' destructors, so goes after the lock
-    const std::lock_guard lock(mutex_);
+    Change change(mutex_);
     std::optional<pool::Pool> pool;
     try {
       pool = find_pool(handle);
+      remove(change, handle);
     } catch (const Error &error) {
       if (error.status != FOREBAY_POOL_CLOSED) {
         throw;
       }
-      return pool;
     }
-    look_up(handle, [&](Entry &entry) {
-      if (entry.policy != nullptr) {
-        policy.swap(entry.policy);
-        closed_.push_back(&entry);
-      }
-    });
     return pool;
   }
 
+  void redeclare(std::span<const Declaration> before, std::span<Declaration> after) {
+    Change change(mutex_);
+    std::map<std::string_view, const Declaration *> leaving;
+    for (const Declaration &old : before) {
+      const auto found = open_.find(old.options->pool().name);
+      if (found != open_.end() && found->second.handle == old.handle) {
+        leaving.emplace(old.options->pool().name, &old);
+      }
+    }
+    std::vector<Declaration *> changed;
+    std::vector<Declaration *> added;
+    for (Declaration &next : after) {
+      const auto old = leaving.extract(next.options->pool().name);
+      next.handle = old ? old.mapped()->handle : 0;
+      if (!old) {
+        at_place(next.place, [&] { require_free(next.options->pool().name); });
+        added.push_back(&next);
+      } else if (*next.options != *old.mapped()->options) {
+        at_place(next.place, [&] { require_changeable(next); });
+        changed.push_back(&next);
+      }
+    }
+    handles_.require_room(std::ssize(added) - std::ssize(leaving));
+
+    for (const Declaration *next : changed) {
+      edit(change, next->handle, [&](BorrowPolicy &policy) {
+        apply(find_pool(next->handle), *next->options, *policy.options, next->adapter);
+        policy.options = next->options;
+      });
+    }
+    for (const auto &[name, old] : leaving) {
+      remove(change, old->handle);
+      close_quietly(find_pool(old->handle), {});
+    }
+    for (Declaration *next : added) {
+      next->handle = add(next->options, next->adapter);
+    }
+  }
+
 private:
+  struct Open {
+    uint64_t handle;
+    uint64_t number;
+  };
+
   Registry() {
     // After the runtime's hooks were added, so that this lock is taken before theirs.
     pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
-                   [] { instance().restart_in_child(); });
+                   [] {
+                     instance().handles_.restart_in_child();
+                     instance().mutex_.unlock();
+                   });
   }
 
-  void restart_in_child() {
-    // An entry changes only under both locks, so whoever held its own was only reading.
-    for (size_t index = 0; index < used_; ++index) {
-      new (&entries_[index].load()->mutex) std::mutex;
+  void require_free(const std::string &name) const {
+    if (open_.contains(name)) {
+      throw invalid(text("a pool named '{}' is already open; use that one, close it first, or "
+                         "choose another name",
+                         name));
     }
-    mutex_.unlock();
   }
 
-  static pool::Settings named(pool::Settings settings, uint64_t number) {
-    if (settings.name.empty()) {
-      settings.name = text("pool-{}", number);
+  static void require_changeable(const Declaration &next) {
+    if (find_pool(next.handle).is_sole() &&
+        !same_sessions(next.options->odbc(), policy_of(next.handle)->options->odbc())) {
+      throw Error(FOREBAY_NOT_SUPPORTED, "these changes need a new connection, which would lose "
+                                         "the pool's in-memory database; close the pool first");
     }
-    return settings;
   }
 
-  Entry &vacant_entry() {
-    if (closed_.size() > kClosedPoolsKept || (used_ == kMostPools && !closed_.empty())) {
-      Entry *entry = closed_.front();
-      closed_.pop_front();
-      return *entry;
+  std::string explain_missing(std::string_view name) const {
+    if (!can_quote(name)) {
+      return "no open pool has that name";
     }
-    if (used_ == kMostPools) {
-      throw Error(
-          FOREBAY_LIMIT_EXCEEDED,
-          text("a process can have {} open pools; close those it is done with", kMostPools));
+    std::vector<std::string_view> names;
+    for (const auto &entry : open_) {
+      names.emplace_back(entry.first);
     }
-    auto *entry = new Entry{.handle = kPoolTag | used_};
-    entries_[used_++] = entry;
-    return *entry;
+    return text("no open pool is named '{}'; {}", name,
+                names.empty() ? "open one, load a file that declares it, or set FOREBAY_CONFIG"
+                              : text("did you mean '{}'?", nearest(name, names)));
   }
 
-  static constinit inline std::array<std::atomic<Entry *>, kMostPools> entries_{};
+  uint64_t add(const std::shared_ptr<const Options> &options,
+               const std::shared_ptr<pool::Adapter> &adapter) {
+    pool::Settings settings = options->pool();
+    while (settings.name.empty() || open_.contains(settings.name)) {
+      settings.name = text("unnamed-{}", ++unnamed_);
+    }
+    const uint64_t handle =
+        handles_.add([&](uint64_t key) { return runtime_.open(key, settings, adapter); },
+                     std::make_shared<const BorrowPolicy>(BorrowPolicy{options}));
+    open_.emplace(settings.name, Open{handle, ++opened_});
+    return handle;
+  }
+
+  static void edit(Change &change, uint64_t handle,
+                   const std::function<void(BorrowPolicy &)> &how) {
+    const auto before = policy_of(handle);
+    const auto next = std::make_shared<BorrowPolicy>(*before);
+    change.let_go(before);
+    change.let_go(next);
+    how(*next);
+    Handles::look_up(handle, [&](Entry &entry) { entry.policy = next; });
+  }
+
+  void remove(Change &change, uint64_t handle) {
+    change.let_go(policy_of(handle));
+    open_.erase(find_pool(handle).settings().name);
+    handles_.retire(handle);
+  }
+
   pool::Runtime &runtime_ = pool::Runtime::instance();
   std::mutex mutex_; // for every change
-  size_t used_ = 0;
+  Handles handles_;
+  std::map<std::string, Open, std::less<>> open_;
   uint64_t opened_ = 0;
-  std::deque<Entry *> closed_;
+  uint64_t unnamed_ = 0;
 };
+
+} // namespace
 
 // At load, not first use: a fork during another thread's first use would leave the child waiting on
 // a half-made static for ever.
-[[gnu::constructor]] void prepare_for_forks() {
+[[gnu::constructor]] void prepare_registry_for_forks() {
   Registry::instance();
   describe_options();
 }
 
-} // namespace
-
 uint64_t open_pool(std::span<const Assignment> options,
                    const std::shared_ptr<pool::Adapter> &adapter) {
-  const Options checked =
-      Options(adapter == nullptr ? Options::Kind::odbc : Options::Kind::custom).with(options);
+  const auto checked = std::make_shared<const Options>(
+      Options(adapter == nullptr ? Options::Kind::odbc : Options::Kind::custom).with(options));
   return Registry::instance().open(
-      checked, adapter != nullptr ? adapter : odbc::make_adapter(checked.odbc()));
+      checked, adapter != nullptr ? adapter : odbc::make_adapter(checked->odbc()));
 }
 
 pool::Pool find_pool(uint64_t handle) {
-  return Registry::look_up(handle, [](const Entry &entry) { return *entry.pool; });
+  return Handles::look_up(handle, [](const Entry &entry) { return *entry.pool; });
 }
 
+uint64_t pool_named(std::string_view name) { return Registry::instance().named(name); }
+
+std::vector<uint64_t> open_pools() { return Registry::instance().oldest_first(); }
+
 std::shared_ptr<const BorrowPolicy> policy_of(uint64_t handle) {
-  return Registry::look_up(handle, [](const Entry &entry) {
-    return entry.policy != nullptr ? entry.policy : throw closed();
+  return Handles::look_up(handle, [](const Entry &entry) {
+    return entry.policy != nullptr ? entry.policy : throw closed_pool();
   });
 }
 
 void change_policy(uint64_t handle, const std::function<void(BorrowPolicy &)> &change) {
-  Registry::instance().change(handle, change);
+  Registry::instance().edit(handle, change);
 }
 
 void configure_pool(uint64_t handle, std::span<const Assignment> changes) {
   change_policy(handle, [&](BorrowPolicy &policy) {
-    auto next = std::make_shared<const Options>(policy.options->with(changes));
-    apply(find_pool(handle), *next, *policy.options);
+    const Options &current = *policy.options;
+    auto next = std::make_shared<const Options>(current.with(changes));
+    if (next->pool().name != current.pool().name) {
+      throw invalid("`name` cannot change once a pool is open");
+    }
+    apply(find_pool(handle), *next, current,
+          next->odbc() == current.odbc() ? nullptr : odbc::make_adapter(next->odbc()));
     policy.options = std::move(next);
   });
 }
@@ -201,6 +269,17 @@ void configure_pool(uint64_t handle, std::span<const Assignment> changes) {
 void close_pool(uint64_t handle, std::optional<Duration> timeout) {
   if (const auto pool = Registry::instance().retire(handle)) {
     pool->close(timeout ? *timeout : pool->settings().timeout);
+  }
+}
+
+void redeclare(std::span<const Declaration> before, std::span<Declaration> after) {
+  Registry::instance().redeclare(before, after);
+}
+
+void close_quietly(const pool::Pool &pool, Duration patience) {
+  try {
+    pool.close(patience);
+  } catch (const Error &) { // each closes when it comes back
   }
 }
 

@@ -1,0 +1,24 @@
+#pragma once
+
+// What a file says, as options by name. No value is checked yet, and nothing is touched.
+
+#include "manager/file/variables.h"
+#include "manager/options.h"
+
+namespace forebay::manager {
+
+struct PoolSection {
+  std::string name;
+  std::string place;
+  std::vector<Assignment> options; // each with its place, and under the option's own name
+};
+
+struct Sections {
+  std::vector<PoolSection> pools; // in the order of the file
+};
+
+// Replaces variables too. `file` is for messages.
+Sections read_sections(std::string_view contents, std::string_view file,
+                       const Environment &environment);
+
+} // namespace forebay::manager

@@ -5,6 +5,7 @@ endfunction()
 
 add_bench(bare odbc)
 add_bench(borrow forebay)
+add_bench(connect forebay)
 add_bench(keyed forebay)
 add_bench(query forebay)
 add_bench(scale forebay_manager)

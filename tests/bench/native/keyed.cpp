@@ -63,18 +63,6 @@ void time_borrows(KeyedPool &pool, size_t key_count) {
   });
 }
 
-// Each line on stdin is a number of keys to use that the pool has never seen.
-void churn(KeyedPool &pool) {
-  size_t used = 0;
-  answer("ready");
-  for (std::string line = read_line(); !line.empty(); line = read_line()) {
-    for (const size_t end = used + std::stoul(line); used < end; ++used) {
-      pool.introduce(key_of(used));
-    }
-    answer("done");
-  }
-}
-
 } // namespace
 } // namespace bench
 
@@ -84,7 +72,11 @@ int main(int argc, char **argv) try {
     fail("arguments: users|labels time|churn SIZE");
   }
   KeyedPool pool(std::string(argv[1]) == "labels", argv[3]);
-  std::string(argv[2]) == "time" ? time_borrows(pool, std::stoul(argv[3])) : churn(pool);
+  if (std::string(argv[2]) == "time") {
+    time_borrows(pool, std::stoul(argv[3]));
+  } else {
+    serve_new_keys([&](size_t number) { pool.introduce(key_of(number)); });
+  }
 } catch (const std::exception &error) {
   bench::fail(error.what());
 }

@@ -71,4 +71,16 @@ template <typename Batch> void serve(const Batch &batch) {
   }
 }
 
+// Each line on stdin is a count of numbers to give to `use` that it has never had.
+template <typename Use> void serve_new_keys(const Use &use) {
+  size_t used = 0;
+  answer("ready");
+  for (std::string line = read_line(); !line.empty(); line = read_line()) {
+    for (const size_t end = used + std::stoul(line); used < end; ++used) {
+      use(used);
+    }
+    answer("done");
+  }
+}
+
 } // namespace bench

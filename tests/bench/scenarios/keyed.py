@@ -28,9 +28,8 @@ def timed(lab, kind):
             yield Row(work, SECONDS, times[size], f"{SMALLEST} {kind}", times[SMALLEST], FLAT)
 
 
-def growth(lab, kind):
-    count = lab.choose(full=1_000_000, quick=50_000)
-    with lab.native("keyed", kind, "churn", CHURNED_SIZE) as program, machine.one_core():
+def growth(program, kind, count):
+    with program, machine.one_core():
         program.ask(WARM_UP_KEYS)
         before = machine.private_bytes(program.pid)
         program.ask(count)
@@ -41,4 +40,5 @@ def growth(lab, kind):
 def run(lab):
     for kind in ("users", "labels"):
         yield from timed(lab, kind)
-        yield growth(lab, kind)
+        program = lab.native("keyed", kind, "churn", CHURNED_SIZE)
+        yield growth(program, kind, lab.choose(full=1_000_000, quick=50_000))

@@ -44,8 +44,8 @@ from ._errors import (
     TooManyWaiters,
     Warning,
 )
-from ._manager import library_path
-from ._native import Connection, Cursor, Lease, Row
+from ._manager import get_pool, library_path, load, pools
+from ._native import Connection, Cursor, Lease, Row, connect
 from ._objects import ObjectPool
 from ._pool import Pool
 from ._pyodbc import dataSources, drivers, getDecimalSeparator, setDecimalSeparator
@@ -91,15 +91,19 @@ __all__ = [
     "TooManyWaiters",
     "Warning",
     "apilevel",
+    "connect",
     "dataSources",
     "drivers",
     "getDecimalSeparator",
+    "get_pool",
     "library_path",
+    "load",
     "lowercase",
     "native_uuid",
     "odbcversion",
     "paramstyle",
     "pooling",
+    "pools",
     "setDecimalSeparator",
     "threadsafety",
     "version",

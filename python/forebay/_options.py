@@ -29,7 +29,7 @@ def assignments(options: Mapping[str, Option]) -> Assignments:
     """A name and a text for each option, each statement of `init_sql` and each entry of a table."""
     pairs: Assignments = []
     for name, value in options.items():
-        encoded = _encode("an option's name", name)
+        encoded = encode("an option's name", name)
         if isinstance(value, Mapping):
             pairs.append((encoded, None))
             pairs += [(encoded + b"." + key, text) for key, text in _entries(name, value)]
@@ -37,7 +37,7 @@ def assignments(options: Mapping[str, Option]) -> Assignments:
         items: Sequence[object] = [value]
         if name == "init_sql" and isinstance(value, list | tuple):
             items = value or [None]
-        pairs += [(encoded, None if it is None else _encode(name, _text(name, it))) for it in items]
+        pairs += [(encoded, None if it is None else encode(name, _text(name, it))) for it in items]
     return pairs
 
 
@@ -53,9 +53,9 @@ def encode_login(login: object) -> tuple[bytes, ...]:
             parts = [user, rest.get("password")]
     match parts:
         case [str(user)] | [str(user), None]:
-            return (_encode("a principal's user", user),)
+            return (encode("a principal's user", user),)
         case [str(user), str(password)]:
-            return _encode("a principal's user", user), _encode("a principal's password", password)
+            return encode("a principal's user", user), encode("a principal's password", password)
     raise TypeError(
         'a login in principals must be "user", ("user", "password") or '
         '{"user": "...", "password": "..."}, all as str'
@@ -66,12 +66,12 @@ def _entries(name: str, table: Mapping[str, object]) -> Iterator[tuple[bytes, by
     for key, value in table.items():
         if not isinstance(key, str):
             raise TypeError(f"a key of {name} must be a str, not {type(key).__name__}")
-        encoded = _encode(f"a key of {name}", key)
+        encoded = encode(f"a key of {name}", key)
         if name == "principals":
             for part, text in zip((b".user", b".password"), encode_login(value), strict=False):
                 yield encoded + part, text
         else:
-            yield encoded, _encode(name, _text(name, value))
+            yield encoded, encode(name, _text(name, value))
 
 
 def _text(name: str, value: object) -> str:
@@ -94,7 +94,7 @@ def _text(name: str, value: object) -> str:
     )
 
 
-def _encode(name: str, text: str) -> bytes:
+def encode(name: str, text: str) -> bytes:
     # The text may be a secret, so no error carries it, not even as its context.
     if "\0" not in text:
         try:

@@ -2,6 +2,7 @@
 
 #include "gil.h"
 #include "objects/arguments.h"
+#include "objects/connect.h"
 #include "objects/connection.h"
 #include "objects/cursor.h"
 #include "objects/errors.h"
@@ -94,6 +95,33 @@ template <auto List> py::list installed() {
   return rows;
 }
 
+void load(const std::optional<std::string> &path) {
+  call(forebay_load, path ? path->c_str() : nullptr);
+}
+
+forebay_pool find(const std::string &name) {
+  forebay_pool pool = 0;
+  call(forebay_pool_find, name.c_str(), &pool);
+  return pool;
+}
+
+std::vector<forebay_pool> handles() {
+  std::vector<forebay_pool> pools;
+  size_t count = 0;
+  do {
+    pools.resize(count);
+    call(forebay_pool_list, pools.data(), pools.size(), &count);
+  } while (count > pools.size());
+  pools.resize(count);
+  return pools;
+}
+
+bool is_odbc(forebay_pool pool) {
+  int32_t odbc = 0;
+  call(forebay_pool_is_odbc, pool, &odbc);
+  return odbc != 0;
+}
+
 py::bytes library_path() {
   Dl_info library{};
   dladdr(forebay_version(), &library); // the text is static, so it lies in the library
@@ -156,7 +184,7 @@ void define(py::module_ &module) {
   require(import_errors() && import_habits() && import_value_types() && prepare_interrupts() &&
           add_row_type(module.ptr()) && add_cursor_type(module.ptr()) &&
           add_connection_type(module.ptr()) && add_lease_type(module.ptr()) &&
-          add_pool_type(module.ptr()));
+          add_pool_type(module.ptr()) && add_connect(module.ptr()));
   module.def("version", forebay_version)
       .def("open", open_pool)
       .def("open_objects", open_objects)
@@ -164,6 +192,10 @@ void define(py::module_ &module) {
       .def("hook_labels", hook<forebay_pool_on_labels, set_up_labels>)
       .def("drivers", installed<forebay_drivers>)
       .def("data_sources", installed<forebay_data_sources>)
+      .def("load", load)
+      .def("find", find)
+      .def("handles", handles)
+      .def("is_odbc", is_odbc)
       .def("library_path", library_path)
       .def("configure", configure)
       .def("name", name_of)

@@ -95,6 +95,33 @@ def test_a_callbacks_exception_reaches_the_borrower(open_pool, sqlite, option, a
     assert value_of(pool.acquire(), "select 1") == 1
 
 
+def test_on_labels(open_pool, postgresql):
+    def set_up(conn, unmatched):
+        seen.append((conn, unmatched))
+        conn.execute("select set_config('my.colour', ?, false)", unmatched["colour"])
+
+    seen, pool = [], open_pool(postgresql, max_size=1, on_labels=set_up)
+    for _ in range(2):
+        with pool.acquire(labels=RED) as conn:
+            conn.rollback()
+            assert (conn.labels, conn.unmatched_labels) == (RED, {})
+            assert value_of(conn, "show my.colour") == "red"
+    [(given, unmatched)] = seen
+    assert (given.closed, unmatched) == (True, RED)
+    pool.configure(on_labels=None)
+    assert pool.acquire(labels={"colour": "blue"}).unmatched_labels == {"colour": "blue"}
+
+
+def test_closing_with_labels_in_a_transaction(pool, database):
+    conn = pool.acquire()
+    conn.execute("insert into items values (1, 'a')")
+    with pytest.raises(forebay.ProgrammingError, match="commit first"):
+        conn.close(labels=RED)
+    assert conn.closed
+    with pool.acquire(labels=RED) as conn:
+        assert (conn.labels, value_of(conn, "select count(*) from items")) == ({}, 0)
+
+
 def test_closing_with_bad_labels_still_returns(local):
     with pytest.raises(TypeError, match="labels must be a dict"):
         local.close(labels=["red"])

@@ -3,6 +3,7 @@
 #include "manager/registry.h"
 #include "option.h"
 #include "pool/call.h"
+#include "pool/workers.h"
 
 #include <typeinfo>
 
@@ -10,6 +11,14 @@ using namespace forebay;
 using namespace forebay::capi;
 
 namespace {
+
+// A callback may need a lock that a forking or exiting thread holds, such as Python's. Waiting for
+// it to end would then only stall that thread.
+template <typename Callback, typename... Values>
+auto call_user(Callback *callback, Values... values) {
+  pool::Workers::hurry();
+  return callback(values...);
+}
 
 // An order as callbacks see it.
 class OrderForC {
@@ -63,12 +72,12 @@ public:
 
   void close() override {
     if (table_.destroy != nullptr) {
-      table_.destroy(table_.context, made_);
+      call_user(table_.destroy, table_.context, made_);
     }
   }
 
   bool match(const pool::Order &order) override {
-    return table_.match(table_.context, made_, OrderForC(order).get()) != 0;
+    return call_user(table_.match, table_.context, made_, OrderForC(order).get()) != 0;
   }
 
   void reauthenticate(const pool::Order &order) override {
@@ -80,7 +89,7 @@ private:
   void run(Callback *callback, const char *name, More... more) {
     if (callback != nullptr) {
       call_back(name, [&](forebay_error **error) {
-        return callback(table_.context, made_, more..., error);
+        return call_user(callback, table_.context, made_, more..., error);
       });
     }
   }
@@ -101,7 +110,7 @@ public:
   std::unique_ptr<pool::Resource> create(const pool::Order &order) override {
     void *made = nullptr;
     call_back("create", [&](forebay_error **error) {
-      return table_.create(table_.context, OrderForC(order).get(), &made, error);
+      return call_user(table_.create, table_.context, OrderForC(order).get(), &made, error);
     });
     return std::make_unique<CallbackResource>(table_, made);
   }

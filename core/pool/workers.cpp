@@ -11,6 +11,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr Duration kLinger = std::chrono::seconds(5);
+constexpr Duration kPatienceWhenHurried = std::chrono::milliseconds(10);
 
 } // namespace
 
@@ -31,6 +32,8 @@ bool start_thread(const char *name, std::function<void()> body) noexcept {
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   return started;
 }
+
+thread_local Workers::Running *Workers::current_ = nullptr;
 
 void Workers::post(std::function<void()> job) {
   {
@@ -55,10 +58,12 @@ void Workers::work() {
     std::function<void()> job = std::move(jobs_.front());
     jobs_.pop_front();
     --available_;
-    const auto entry = running_.insert(running_.end(), Clock::now());
+    const auto entry = running_.insert(running_.end(), {this, Clock::now()});
+    current_ = &*entry;
     lock.unlock();
     std::exchange(job, nullptr)();
     lock.lock();
+    current_ = nullptr;
     running_.erase(entry);
     ++available_;
     finished_.notify_all();
@@ -73,8 +78,11 @@ void Workers::await_running(std::unique_lock<std::mutex> &lock, Duration patienc
     if (running_.empty() && !queued) {
       return;
     }
-    const Time until = queued ? limit : std::min(limit, running_.back() + patience);
-    if (finished_.wait_until(lock, until) == std::cv_status::timeout) {
+    Time until = queued ? limit : Time{};
+    for (const Running &job : running_) {
+      until = std::max(until, job.began + (job.hurried ? kPatienceWhenHurried : patience));
+    }
+    if (finished_.wait_until(lock, std::min(until, limit)) == std::cv_status::timeout) {
       return;
     }
   }
@@ -91,6 +99,14 @@ void Workers::release() {
   --holds_;
   hire();
   posted_.notify_all();
+}
+
+void Workers::hurry() {
+  if (current_ != nullptr) {
+    const std::lock_guard lock(current_->workers->mutex_);
+    current_->hurried = true;
+    current_->workers->finished_.notify_all();
+  }
 }
 
 void Workers::settle(Duration patience) {

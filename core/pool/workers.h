@@ -25,17 +25,26 @@ public:
   void release();
   // Waits up to `patience` for all jobs, without holding any back.
   void settle(Duration patience);
+  // From within a job: both of those are to wait for it only for a moment.
+  static void hurry();
 
 private:
+  struct Running {
+    Workers *workers;
+    Time began;
+    bool hurried = false;
+  };
+
   void hire();
   void work();
   void await_running(std::unique_lock<std::mutex> &lock, Duration patience);
 
+  static thread_local Running *current_;
   std::mutex mutex_;
   std::condition_variable posted_;
   std::condition_variable finished_;
   std::deque<std::function<void()>> jobs_;
-  std::list<Time> running_; // when each began, oldest first
+  std::list<Running> running_;
   size_t available_ = 0;
   int holds_ = 0;
 };

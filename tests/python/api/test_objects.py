@@ -221,6 +221,27 @@ def test_exit_with_callbacks_running_and_pending():
     assert run_script(BUSY + program) == ["ending"]
 
 
+def test_fork_does_not_wait_out_a_callback():
+    program = """
+        def create():
+            entered.release()
+            time.sleep(60)
+
+        entered, taken = threading.Semaphore(0), []
+        for _ in range(5):
+            pool = forebay.ObjectPool(create)
+            entered.acquire()
+            start = time.monotonic()
+            if os.fork() == 0:
+                os._exit(0)
+            taken.append(time.monotonic() - start)
+            os.wait()
+        print(min(taken))
+    """
+    # A driver's connect is given half a second, for which every Python thread would stand still.
+    assert float(*run_script(program)) < 0.3
+
+
 def test_no_callback_runs_once_finalisation_has_begun():
     program = """
         class Late:

@@ -526,8 +526,8 @@ int32_t forebay_drivers(forebay_result **result, forebay_error **error);
 int32_t forebay_data_sources(forebay_result **result, forebay_error **error);
 
 /* Calls a catalog function, such as SQL_API_SQLTABLES. `arguments` are all of ODBC's, in order, but
- * for the handle and the lengths: text of up to 256 bytes or null for a name, and else an integer.
- * It counts as a plain read. `timeout_ms` is as for forebay_execute. */
+ * for the handle and the lengths: text or null for a name, within docs/limits.md, and else an
+ * integer. It counts as a plain read. `timeout_ms` is as for forebay_execute. */
 int32_t forebay_catalog(forebay_conn conn, int32_t function, const forebay_value *arguments,
                         size_t argument_count, int64_t timeout_ms, forebay_result **result,
                         forebay_error **error);

@@ -121,11 +121,21 @@ class PoolBase(Generic[_T]):
     def __del__(self) -> None: ...
 
 def connect(
+    connection_string: str | None = None,
+    autocommit: bool = False,
+    *,
+    readonly: bool = False,
+    timeout: _Timeout = 0,
+    attrs_before: Mapping[int, int | str] | None = None,
+    **keywords: object,
+) -> Connection: ...
+def connect_to(
     connection_string: str,
     autocommit: bool = False,
     *,
     readonly: bool = False,
     timeout: _Timeout = 0,
+    isolation: str | None = None,
 ) -> Connection: ...
 def version() -> str: ...
 def open(options: _Assignments, /) -> int: ...

@@ -13,8 +13,16 @@
 namespace forebay::odbc {
 namespace {
 
-// Drivers paste names into buffers of fixed size.
-constexpr size_t kLongestName = 256;
+// MariaDB's driver escapes a call's names into a query of fixed size, and cuts what does not fit.
+constexpr size_t kRoomForNames = 400;
+
+size_t escaped_size(std::string_view name) {
+  const auto is_escaped = [](char sign) {
+    return std::string_view("'\"\\\n\r\x1a").find(sign) != std::string_view::npos;
+  };
+  return name.size() > kRoomForNames ? name.size()
+                                     : name.size() + std::ranges::count_if(name, is_escaped);
+}
 
 // Hands out a call's arguments as ODBC takes them, where a name is a pointer and then a length.
 class ArgumentReader {
@@ -50,12 +58,17 @@ private:
     length_ = value.type == FOREBAY_NULL ? 0 : SQL_NTS;
     if (value.type == FOREBAY_NULL)
       return nullptr;
-    if (value.type != FOREBAY_TEXT || value.size > kLongestName ||
-        (value.data == nullptr && value.size != 0) || !is_utf8(data_of(value)) ||
-        data_of(value).find('\0') != std::string_view::npos)
-      refuse(text("catalog argument {} must be null, or a name of at most {} bytes with no NUL",
-                  taken_, kLongestName));
-    return odbc_text(names_[taken_ - 1] = data_of(value));
+    if (value.type != FOREBAY_TEXT || (value.data == nullptr && value.size != 0))
+      refuse(text("catalog argument {} must be a name, or null", taken_));
+    const std::string_view name = data_of(value);
+    used_room_ += escaped_size(name);
+    if (used_room_ > kRoomForNames)
+      refuse(text("a catalog call's names may have {} bytes in all, with each quote or backslash "
+                  "counted twice",
+                  kRoomForNames));
+    if (!is_utf8(name) || name.find('\0') != std::string_view::npos)
+      refuse(text("catalog argument {} must be a name in UTF-8, with no NUL", taken_));
+    return odbc_text(names_[taken_ - 1] = name);
   }
 
   int64_t next_number() {
@@ -68,6 +81,7 @@ private:
   Parameters values_;
   std::vector<std::string> names_; // each with its NUL
   size_t taken_ = 0;
+  size_t used_room_ = 0;
   std::optional<int64_t> length_; // of the name just read
 };
 

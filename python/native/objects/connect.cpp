@@ -5,8 +5,10 @@
 #include "objects/arguments.h"
 #include "objects/connection.h"
 #include "objects/errors.h"
+#include "objects/habits.h"
 #include "objects/site.h"
 
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -37,11 +39,19 @@ public:
     return true;
   }
 
+  bool add_text(const char *name, PyObject *value) {
+    if (!is_given(value)) {
+      return true;
+    }
+    options_[count_] = {name, nullptr};
+    return read_text(value, name, options_[count_++].value);
+  }
+
   bool has_login_timeout() const { return !timeout_.empty(); }
   std::span<const forebay_option> view() const { return {options_.data(), count_}; }
 
 private:
-  std::array<forebay_option, 3> options_{};
+  std::array<forebay_option, 4> options_{};
   size_t count_ = 0;
   std::string timeout_;
 };
@@ -60,24 +70,29 @@ PyObject *borrow(const char *text, std::span<const forebay_option> options, int6
                                               : connect_aside(text, options, request, conn, &error);
   }
   if (status == FOREBAY_OK) {
-    return as_object(make_connection(nullptr, conn));
+    Borrow *connection = make_connection(nullptr, conn);
+    if (connection != nullptr) {
+      connection->unpooled = !is_on(Switch::pooling);
+    }
+    return as_object(connection);
   }
   return PyErr_Occurred() != nullptr ? nullptr : fail(error);
 }
 
-PyObject *connect(PyObject * /*module*/, PyObject *const *values, Py_ssize_t count,
-                  PyObject *keywords) {
-  static constexpr std::array kNames{"connection_string", "autocommit", "readonly", "timeout"};
+constexpr std::array kNames{"connection_string", "autocommit", "readonly", "timeout", "isolation"};
+
+PyObject *connect_to(PyObject * /*module*/, PyObject *const *values, Py_ssize_t count,
+                     PyObject *keywords) {
   std::array<PyObject *, kNames.size()> given{Py_None};
   if (!Arguments{values, count, keywords}.read("connect", kNames, 2, given)) {
     return nullptr;
   }
-  const auto [connection_string, autocommit, readonly, timeout] = given;
+  const auto [connection_string, autocommit, readonly, timeout, isolation] = given;
   const char *text = nullptr;
   Options options;
   if (!read_text(connection_string, "connection_string", text) ||
       !options.add_flag("autocommit", autocommit) || !options.add_flag("read_only", readonly) ||
-      !options.add_login_timeout(timeout)) {
+      !options.add_login_timeout(timeout) || !options.add_text("isolation", isolation)) {
     return nullptr;
   }
   // The login timeout ends the wait then, however long it is.
@@ -85,10 +100,29 @@ PyObject *connect(PyObject * /*module*/, PyObject *const *values, Py_ssize_t cou
                 options.has_login_timeout() ? FOREBAY_FOREVER : FOREBAY_POOL_DEFAULT);
 }
 
+// `isolation` is not one: to `connect` it is a keyword of the connection string.
+bool is_common(PyObject *keyword) {
+  return std::any_of(kNames.begin(), kNames.end() - 1, [&](const char *name) {
+    return PyUnicode_CompareWithASCIIString(keyword, name) == 0;
+  });
+}
+
+PyObject *connect(PyObject *module, PyObject *const *values, Py_ssize_t count, PyObject *keywords) {
+  if (keywords == nullptr ||
+      std::ranges::all_of(std::span(PySequence_Fast_ITEMS(keywords), PyTuple_GET_SIZE(keywords)),
+                          is_common)) {
+    return connect_to(module, values, count, keywords);
+  }
+  const Ref in_full(import_from("forebay._connect", "connect"));
+  return in_full ? PyObject_Vectorcall(in_full.get(), values, count, keywords) : nullptr;
+}
+
 PyMethodDef functions[] = {
     {"connect", method(connect), kFastCall,
-     "connect($module, /, connection_string, autocommit=False, *, readonly=False, timeout=0)\n"
+     "connect($module, /, connection_string=None, autocommit=False, *, readonly=False, timeout=0, "
+     "attrs_before=None, **keywords)\n"
      "--\n\nAs `pyodbc.connect`, but served from a pool that equivalent calls share."},
+    {"connect_to", method(connect_to), kFastCall, nullptr},
     {}};
 
 } // namespace

@@ -91,7 +91,12 @@ std::unique_ptr<Block> BlockBuilder::finish(const std::shared_ptr<const Shape> &
                                             int64_t affected) {
   void *memory =
       Block::operator new(sizeof(Block) + values_.size() * sizeof(forebay_value) + bytes_.size());
-  std::unique_ptr<Block> block(::new (memory) Block{});
+  // Zeroing it whole would take a string instruction, which is slow to start.
+  std::unique_ptr<Block> block(::new (memory) Block);
+  block->column_count = block->row_count = block->results_left = block->message_count = 0;
+  block->more = block->shape = 0;
+  block->columns = nullptr;
+  block->messages = nullptr;
   auto *values = reinterpret_cast<forebay_value *>(block.get() + 1);
   char *data = reinterpret_cast<char *>(values + values_.size());
   bytes_.copy(data, bytes_.size());

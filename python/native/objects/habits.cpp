@@ -18,8 +18,10 @@ bool import_habits() {
 }
 
 bool is_on(Switch which) {
-  PyObject *value = PyDict_GetItem(package_variables, switch_names[static_cast<size_t>(which)]);
-  return value != nullptr && PyLong_Check(value) && PyObject_IsTrue(value) == 1;
+  PyObject *value =
+      PyDict_GetItemWithError(package_variables, switch_names[static_cast<size_t>(which)]);
+  return value != Py_False && value != nullptr && PyLong_Check(value) &&
+         PyObject_IsTrue(value) == 1;
 }
 
 // An immutable type cannot inherit from a class that is not.

@@ -151,3 +151,24 @@ def test_a_failed_fetch_never_looks_like_the_end(open_pool, mariadb):
         cursor.fetchall()
     with pytest.raises(forebay.ProgrammingError):
         cursor.fetchall()
+
+
+def test_mariadb_s_wrong_values_in_a_table_of_values_are_refused(mariadb):
+    mariadb.sql("create table t (a integer primary key, b integer)")
+    with forebay.Pool(mariadb.connection_string()) as pool, pool.acquire() as conn:
+        for sql in (
+            "values (1), (?)",
+            "select 1 where 2 in (values (?))",
+            "with v(a) as (values (replace('a', 'b', ?))) select a from v",
+            "select replace('a', 'b', 'c') union values (?)",
+            "insert into t (a) select 1 union values (?)",
+        ):
+            with pytest.raises(forebay.NotSupportedError, match="UNION ALL"):
+                conn.execute(sql, 2)
+        for sql in (
+            "select ? from (values (1), (2)) v where 1 in (?)",
+            "replace t (a, b) values (1, 1), (?, ?)",
+            "insert into t values (?, 1) on duplicate key update b = if(values(a), (?), 0)",
+        ):
+            conn.execute(sql, 2, 3)
+        assert conn.execute("select b from t where a = 2").fetchone()[0] == 3

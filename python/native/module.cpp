@@ -128,6 +128,17 @@ py::bytes library_path() {
   return library.dli_fname;
 }
 
+std::vector<const char *> option_names() {
+  std::vector<const char *> names;
+  for (size_t index = 0; index < forebay_option_count(); ++index) {
+    forebay_option_info info{};
+    info.struct_size = sizeof info;
+    call(forebay_option_describe, index, &info);
+    names.push_back(info.name);
+  }
+  return names;
+}
+
 void configure(forebay_pool pool, const Assignments &assignments) {
   call(forebay_pool_configure, pool, options_of(assignments).data(), assignments.size());
 }
@@ -198,6 +209,7 @@ void define(py::module_ &module) {
       .def("is_odbc", is_odbc)
       .def("library_path", library_path)
       .def("configure", configure)
+      .def("option_names", option_names)
       .def("name", name_of)
       .def("stats", stats_of)
       .def("wait_ready", wait_ready)

@@ -26,7 +26,7 @@ class Mock:
     """The driver under a file name of its own, so that its connections count from 1."""
 
     def __init__(self, library, folder, file, database):
-        self._driver = shutil.copy(library, folder / file)
+        self.connection_string = f"DRIVER={shutil.copy(library, folder / file)};MOCK={folder}"
         self._folder = folder
         self._rules = []
         self._pools = []
@@ -53,7 +53,7 @@ class Mock:
 
     def pool(self, keywords="", **options):
         """One connection, which is not checked by a round trip unless the options say so."""
-        string = f"DRIVER={self._driver};MOCK={self._folder};{keywords}"
+        string = f"{self.connection_string};{keywords}"
         pool = forebay.Pool(string, **{"max_size": 1, "validate_after": 3600, **options})
         self._pools.append(pool)
         return pool

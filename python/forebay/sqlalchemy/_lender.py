@@ -1,0 +1,89 @@
+"""The Forebay pool behind an engine."""
+
+import os
+import threading
+from typing import Any
+
+from sqlalchemy.exc import ArgumentError
+
+import forebay
+
+_LOGIN = ("user", "password")
+
+_lock = threading.RLock()
+os.register_at_fork(
+    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+)
+
+
+class Lender:
+    """Opens the pool at the first borrow, and again after `dispose`."""
+
+    def __init__(self) -> None:
+        self.defaults: dict[str, Any] = {}
+        """Options that yield to the URL's."""
+        self.overrides: dict[str, Any] = {}
+        """Options from the arguments of `create_engine`."""
+        self._opened: tuple[forebay.Pool, dict[str, Any]] | None = None
+
+    @property
+    def pool(self) -> forebay.Pool | None:
+        return self._opened[0] if self._opened else None
+
+    @property
+    def owns_pool(self) -> bool:
+        """Whether the pool is open, with the engine's own options."""
+        opened = self._opened
+        return opened is not None and "pool" not in opened[1]
+
+    def borrow(self, options: dict[str, Any]) -> forebay.Connection:
+        while True:
+            pool, opened_with = opened = self._opened or self._open(options)
+            try:
+                if options == opened_with:
+                    return pool.acquire()
+                return pool.acquire(**_changed_login(opened_with, options))
+            except forebay.PoolClosed:
+                if self._opened is not opened:
+                    continue  # `dispose` closed it under this waiter
+                self._opened = None  # a named pool may be opened anew
+                raise
+
+    def dispose(self) -> None:
+        with _lock:
+            pool = self.pool if self.owns_pool else None
+            self._opened = None
+            if pool is not None:
+                pool.close(timeout=0)  # frees its name for the next one
+        # Lent connections go on working, so there is no use in waiting for them.
+        if pool is not None and not pool.stats().in_use:
+            pool.close()
+
+    def _open(self, options: dict[str, Any]) -> tuple[forebay.Pool, dict[str, Any]]:
+        with _lock:
+            if self._opened is None:
+                if "pool" in options:
+                    pool = _named_pool(options)
+                else:
+                    pool = forebay.Pool(**self.defaults | options | self.overrides)
+                self._opened = pool, options
+            return self._opened
+
+
+def _named_pool(options: dict[str, Any]) -> forebay.Pool:
+    if others := sorted(options.keys() - {"pool"}):
+        raise ArgumentError(f"a named pool has its own options, so it takes no {others[0]!r}")
+    pool = forebay.get_pool(options["pool"])
+    if not isinstance(pool, forebay.Pool):
+        raise ArgumentError(f"the pool {options['pool']!r} does not hold ODBC connections")
+    return pool
+
+
+def _changed_login(before: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]:
+    for name in before.keys() | now.keys():
+        if name not in _LOGIN and before.get(name) != now.get(name):
+            raise ArgumentError(
+                f"a do_connect listener changed {name!r} after the engine's pool had opened; "
+                "it may change only 'user' and 'password'"
+            )
+    return {name: now.get(name) for name in _LOGIN}

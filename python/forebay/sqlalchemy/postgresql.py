@@ -1,0 +1,76 @@
+"""The dialect for `postgresql+forebay://`."""
+
+from typing import Any
+
+from sqlalchemy.dialects.postgresql import HSTORE
+from sqlalchemy.dialects.postgresql.base import PGCompiler, PGDialect
+
+from . import _two_phase
+from ._dialect import ForebayDialect
+from ._postgresql_types import COLSPECS
+
+# The driver takes every ? for a marker, so these operators are written as their functions.
+_JSONB_CALLS = {
+    "?": "jsonb_exists({}, {})",
+    "?&": "jsonb_exists_all({}, {})",
+    "?|": "jsonb_exists_any({}, {})",
+    "@?": "jsonb_path_exists({}, {}, '{{}}', true)",
+}
+_HSTORE_CALLS = {"?": "exist({}, {})", "?&": "exists_all({}, {})", "?|": "exists_any({}, {})"}
+
+
+class _Compiler(PGCompiler):
+    def visit_custom_op_binary(self, element: Any, operator: Any, **kw: Any) -> Any:
+        is_hstore = isinstance(element.left.type._unwrapped_dialect_impl(self.dialect), HSTORE)
+        call = (_HSTORE_CALLS if is_hstore else _JSONB_CALLS).get(operator.opstring)
+        if call is None:
+            return super().visit_custom_op_binary(element, operator, **kw)
+        return call.format(self.process(element.left, **kw), self.process(element.right, **kw))
+
+
+class PostgreSQLDialect(ForebayDialect, PGDialect):
+    supports_statement_cache = True
+    supports_native_json_serialization = False
+    supports_native_json_deserialization = False
+    statement_compiler = _Compiler
+    colspecs = {**PGDialect.colspecs, **COLSPECS}  # noqa: RUF012
+
+    usual_driver = "PostgreSQL Unicode"
+    driver_patterns = ("postgres.*unicode", "postgres")
+
+    def do_commit_twophase(
+        self, connection: Any, xid: Any, is_prepared: bool = True, recover: bool = False
+    ) -> None:
+        if is_prepared:
+            _two_phase.run_alone(connection, "COMMIT PREPARED", xid)
+        else:
+            connection.connection.commit()
+
+    def do_rollback_twophase(
+        self, connection: Any, xid: Any, is_prepared: bool = True, recover: bool = False
+    ) -> None:
+        if is_prepared:
+            _two_phase.run_alone(connection, "ROLLBACK PREPARED", xid)
+        else:
+            connection.connection.rollback()
+
+    def set_readonly(self, connection: Any, value: bool) -> None:
+        _set_characteristic(connection, "READ ONLY" if value else "READ WRITE")
+
+    def get_readonly(self, connection: Any) -> bool:
+        return _is_on(connection, "transaction_read_only")
+
+    def set_deferrable(self, connection: Any, value: bool) -> None:
+        _set_characteristic(connection, "DEFERRABLE" if value else "NOT DEFERRABLE")
+
+    def get_deferrable(self, connection: Any) -> bool:
+        return _is_on(connection, "transaction_deferrable")
+
+
+def _set_characteristic(connection: Any, characteristic: str) -> None:
+    connection.execute(f"SET SESSION CHARACTERISTICS AS TRANSACTION {characteristic}")
+    connection.commit()
+
+
+def _is_on(connection: Any, setting: str) -> bool:
+    return bool(connection.execute(f"SHOW {setting}").fetchone()[0] == "on")

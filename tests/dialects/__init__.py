@@ -1,0 +1,1 @@
+"""SQLAlchemy's own dialect suite, from its installed package, on throwaway servers."""

@@ -86,6 +86,8 @@ struct Dialect {
   bool plan_infers_types = false;
   bool error_aborts_transaction = false;
   bool plan_fixes_columns = false; // a plan fails sooner than give other columns
+  // After an error amid its rows, a plan's next run waits for the rest of them for ever.
+  bool error_amid_rows_jams_plan = false;
 
   // SQLCancel on any statement handle stops the connection's query. If none is running, it closes
   // that handle's cursor with no lock, so it is given a handle that is used for nothing else.

@@ -91,9 +91,10 @@ void OdbcStatement::start_planned(Parameters parameters) {
     }
   } catch (const Error &error) {
     const auto blames_plan = link_.dialect().blames_plan;
+    const bool jammed = link_.dialect().error_amid_rows_jams_plan && !text_.is_silent_write;
     release_handle();
     // With no hook, any error may mean a stale plan.
-    if (fresh || blames_plan == nullptr || blames_plan(error))
+    if (fresh || jammed || blames_plan == nullptr || blames_plan(error))
       drop_plan();
     throw;
   }

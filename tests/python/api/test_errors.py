@@ -154,3 +154,15 @@ def test_a_refused_login_backs_off(open_pool, server, proxy):
         with pytest.raises(forebay.OperationalError):
             pool.acquire()
     assert 1 <= door.connections <= 4 + 2 * (time.monotonic() - start)
+
+
+def test_a_statement_runs_again_after_an_error_amid_its_rows(open_pool, server):
+    server.sql("create table t (n integer primary key); insert into t values (1), (2), (3)")
+    sql = "select (select 1 from t u where u.n < t.n and t.n > ?) from t order by n"
+    with open_pool(server, query_timeout=5).acquire() as conn:
+        for _ in range(3):
+            for _ in range(3):
+                assert len(conn.execute(sql, 3).fetchall()) == 3
+            with pytest.raises(forebay.ProgrammingError, match=r"more than (1|one) row"):
+                conn.execute(sql, 0)
+            conn.rollback()

@@ -4,6 +4,9 @@ with forebay.Pool("DRIVER=SQLite3;DATABASE=app.db") as pool, pool.acquire() as c
     row = conn.execute("select name from users where id = ?", 7).fetchone()
 """
 
+import importlib
+import typing
+
 from . import _events, _native
 from ._callbacks import Request
 from ._constants import *  # noqa: F403
@@ -119,3 +122,13 @@ native_uuid = False
 pooling = True
 
 _events.start()
+
+if typing.TYPE_CHECKING:
+    from . import aio as aio
+else:
+
+    def __getattr__(name: str) -> object:
+        # To import asyncio takes longer than all the rest, so that waits until it is wanted.
+        if name == "aio":
+            return importlib.import_module(".aio", __name__)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -17,6 +17,10 @@ from ._stats import Stats
 _Self = TypeVar("_Self", bound="BasePool[Any]")
 _Lent = TypeVar("_Lent")
 
+# The default timeouts of `wait_ready` and `close`.
+READY_SECONDS = 30
+CLOSE_SECONDS = 5
+
 # The object of each pool, by handle; and those that last until they are closed.
 known: "weakref.WeakValueDictionary[int, BasePool[Any]]" = weakref.WeakValueDictionary()
 kept: "dict[int, BasePool[Any]]" = {}
@@ -76,7 +80,7 @@ class BasePool(_native.PoolBase[_Lent]):
     def wait_ready(self, timeout: float | timedelta | None = None) -> None:
         """Waits until the pool is ready, by default for 30 s, or raises why it is not."""
         try:
-            _native.wait_ready(self._handle, timeout)
+            _native.wait_ready(self._handle, READY_SECONDS if timeout is None else timeout)
         except Error as error:
             explained = self._explained(error)
         else:
@@ -94,7 +98,7 @@ class BasePool(_native.PoolBase[_Lent]):
             return self._at_close
         return Stats(bool(ready), bool(suspended), *counts)
 
-    def configure(self, **options: Option) -> None:
+    def configure(self, /, **options: Option) -> None:
         """Changes the given options, all or none. `None` restores a default."""
         plain, hooks = take_hooks(options)
         texts = assignments(plain)
@@ -124,7 +128,7 @@ class BasePool(_native.PoolBase[_Lent]):
         Those still lent then go on working, and close on return.
         """
         try:
-            _native.close(self._handle, timeout)
+            _native.close(self._handle, CLOSE_SECONDS if timeout is None else timeout)
         finally:
             kept.pop(self._handle, None)
             self._at_close = self.stats()

@@ -8,9 +8,11 @@
 #include "objects/errors.h"
 #include "objects/habits.h"
 #include "objects/lease.h"
+#include "objects/mailbox.h"
 #include "objects/pool.h"
 #include "objects/row.h"
 #include "objects/values.h"
+#include "objects/wait.h"
 
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
@@ -175,18 +177,21 @@ int32_t wait_in_slices(decltype(forebay_pool_close) *wait, forebay_pool pool, in
   return without_gil([&] { return wait(pool, left, error); });
 }
 
+int64_t milliseconds_of(py::handle timeout) {
+  int64_t timeout_ms = FOREBAY_POOL_DEFAULT;
+  require(read_timeout(timeout.ptr(), timeout_ms));
+  return timeout_ms;
+}
+
 void wait_ready(forebay_pool pool, py::handle timeout) {
-  int64_t timeout_ms = 30'000;
-  require(read_timeout(timeout.ptr(), timeout_ms) && checked([&](forebay_error **error) {
-            return wait_in_slices(forebay_pool_wait_ready, pool, timeout_ms, error);
-          }));
+  require(checked([&](forebay_error **error) {
+    return wait_in_slices(forebay_pool_wait_ready, pool, milliseconds_of(timeout), error);
+  }));
 }
 
 // Neither borrows that remain nor a pool closed long ago are an error.
 void close_pool(forebay_pool pool, py::handle timeout) {
-  int64_t timeout_ms = 5'000;
-  require(read_timeout(timeout.ptr(), timeout_ms));
-  wait_in_slices(forebay_pool_close, pool, timeout_ms, nullptr);
+  wait_in_slices(forebay_pool_close, pool, milliseconds_of(timeout), nullptr);
 }
 
 template <auto Function> void control(forebay_pool pool) { call(Function, pool); }
@@ -195,7 +200,8 @@ void define(py::module_ &module) {
   require(import_errors() && import_habits() && import_value_types() && prepare_interrupts() &&
           add_row_type(module.ptr()) && add_cursor_type(module.ptr()) &&
           add_connection_type(module.ptr()) && add_lease_type(module.ptr()) &&
-          add_pool_type(module.ptr()) && add_connect(module.ptr()));
+          add_pool_type(module.ptr()) && add_connect(module.ptr()) &&
+          add_mailbox_type(module.ptr()) && add_wait_type(module.ptr()));
   module.def("version", forebay_version)
       .def("open", open_pool)
       .def("open_objects", open_objects)
@@ -212,6 +218,7 @@ void define(py::module_ &module) {
       .def("option_names", option_names)
       .def("name", name_of)
       .def("stats", stats_of)
+      .def("milliseconds", milliseconds_of)
       .def("wait_ready", wait_ready)
       .def("close", close_pool)
       .def("refresh", control<forebay_pool_refresh>)

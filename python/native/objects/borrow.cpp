@@ -5,6 +5,8 @@
 #include "objects/errors.h"
 #include "objects/labels.h"
 
+#include <structmember.h>
+
 #include <algorithm>
 #include <array>
 
@@ -91,6 +93,8 @@ PyObject *represent(Borrow *self) {
                               is_closed(self) ? "returned" : "borrowed");
 }
 
+PyMemberDef members[] = {{"_halted", T_BOOL, offsetof(Borrow, halted), 0, nullptr}, {}};
+
 // A table for a type, which keeps it for good.
 template <typename Entry>
 Entry *joined(std::initializer_list<Entry> own, std::initializer_list<Entry> shared) {
@@ -113,6 +117,10 @@ bool Borrow::check() const {
 bool Borrow::run(Py_hash_t kind, LibraryCall call) {
   if (handle == 0) {
     return check();
+  }
+  if (halted) {
+    fail(FOREBAY_CANCELLED, "HY008", "the call was cancelled");
+    return false;
   }
   used = true;
   ++calls;
@@ -191,11 +199,12 @@ PyTypeObject *add_borrow_type(PyObject *module, const char *name, const char *do
        {"labels", get_with(get_labels<forebay_conn_labels>), nullptr, "A copy of its labels."},
        {"unmatched_labels", get_with(get_labels<forebay_conn_unmatched_labels>), nullptr,
         "The labels that were asked for, and that it lacks."}});
-  std::array<PyType_Slot, 7> slots{{{Py_tp_doc, const_cast<char *>(doc)},
+  std::array<PyType_Slot, 8> slots{{{Py_tp_doc, const_cast<char *>(doc)},
                                     {Py_tp_dealloc, slot(destroy)},
                                     {Py_tp_traverse, slot(traverse)},
                                     {Py_tp_repr, slot(represent)},
                                     {Py_tp_methods, all_methods},
+                                    {Py_tp_members, members},
                                     {Py_tp_getset, all_properties}}};
   return add_type(module, {name, sizeof(Borrow), 0, kBorrowedType, slots.data()});
 }

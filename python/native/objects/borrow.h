@@ -18,6 +18,7 @@ struct Borrow {
   PyObject *pool;      // kept alive until then; null unless this came from `acquire`
   bool used;           // if not, the return cannot block
   bool opaque;         // its resource is a C adapter's, and no Python object
+  bool halted;         // calls fail unstarted, so that a cancel also stops a series of them
   int calls;           // running now, on any thread
   PyObject *dropped;   // null, or a list of library cursors to close after those calls
   // pyodbc's settings, which end with the borrow.

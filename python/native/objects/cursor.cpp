@@ -299,6 +299,20 @@ PyObject *catalog(Cursor *self, PyObject *const *values, Py_ssize_t count) {
   });
 }
 
+PyObject *holds(Cursor *self, PyObject *rows) {
+  const Py_ssize_t wanted = PyNumber_AsSsize_t(rows, nullptr);
+  if (PyErr_Occurred() != nullptr) {
+    return nullptr;
+  }
+  const forebay_result *block = self->block;
+  // A fetch passes over results that have no rows.
+  const bool moves_on = self->layout == nullptr && self->extras.next != nullptr;
+  const bool held = !self->busy && !moves_on &&
+                    (block == nullptr || block->more == 0 ||
+                     std::cmp_less_equal(wanted, block->row_count - self->next_row));
+  return Py_NewRef(held ? Py_True : Py_False);
+}
+
 PyObject *cancel(Cursor *self, PyObject * /*unused*/) {
   const auto stop = [&](forebay_error **error) {
     return forebay_conn_cancel(self->connection->handle, error);
@@ -390,6 +404,8 @@ PyMethodDef methods[] = {
     {"nextset", method(nextset), METH_NOARGS,
      "nextset($self, /)\n--\n\nMoves to the next result, and tells whether there is one."},
     {"_catalog", method(catalog), METH_FASTCALL, nullptr},
+    {"_holds", method(holds), METH_O,
+     "_holds($self, rows, /)\n--\n\nWhether it can fetch that many with no call of the library."},
     {"cancel", method(cancel), METH_NOARGS,
      "cancel($self, /)\n--\n\nStops the call that another thread is running on this cursor."},
     {"close", method(close), METH_NOARGS, "close($self, /)\n--\n\nDrops the rows not yet fetched."},

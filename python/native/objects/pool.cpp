@@ -1,10 +1,8 @@
 #include "objects/pool.h"
 
 #include "gil.h"
-#include "objects/arguments.h"
 #include "objects/connection.h"
 #include "objects/errors.h"
-#include "objects/labels.h"
 #include "objects/lease.h"
 #include "objects/site.h"
 
@@ -43,26 +41,7 @@ int32_t wait_in_line(forebay_pool pool, const forebay_request &request, forebay_
   }
 }
 
-// Raises `error`, unless a callback or a signal handler has raised.
-PyObject *refuse(Pool *self, forebay_error *error) {
-  if (PyErr_Occurred() != nullptr) {
-    forebay_error_free(error);
-    return nullptr;
-  }
-  fail(error);
-  if (self->holds != Holds::objects) {
-    return nullptr;
-  }
-  const Ref plain(take_exception());
-  const Ref explained(PyObject_CallMethod(as_object(self), "_explained", "(O)", plain.get()));
-  if (explained) {
-    PyErr_SetObject(as_object(Py_TYPE(explained.get())), explained.get());
-  }
-  return nullptr;
-}
-
 PyObject *borrow(Pool *self, forebay_request &request, PyObject *info) {
-  request.site = calling_site();
   forebay_conn conn = 0;
   forebay_error *error = nullptr;
   int32_t status = FOREBAY_WOULD_BLOCK;
@@ -78,42 +57,24 @@ PyObject *borrow(Pool *self, forebay_request &request, PyObject *info) {
     status = wait_in_line(self->handle, request, conn, &error);
   }
   if (status != FOREBAY_OK) {
-    return refuse(self, error);
+    return self->refuse(error);
   }
   return as_object(self->holds == Holds::connections
                        ? make_connection(as_object(self), conn)
                        : make_lease(as_object(self), conn, self->holds == Holds::addresses));
 }
 
-[[gnu::noinline]] PyObject *borrow_as_asked(Pool *self, forebay_request &request,
-                                            const Arguments &arguments) {
-  static constexpr std::array kNames{"timeout", "user", "password", "principal", "labels", "info"};
-  std::array<PyObject *, kNames.size()> given{};
-  if (!arguments.read("acquire", kNames, 1, given)) {
-    return nullptr;
-  }
-  const auto [timeout, user, password, principal, wanted, info] = given;
-  if (is_given(info) && self->holds != Holds::objects) {
-    return PyErr_Format(PyExc_TypeError, "info is only for an ObjectPool that was made in Python");
-  }
-  Labels labels;
-  if (!read_timeout(timeout, request.timeout_ms) ||
-      (is_given(user) && !read_text(user, "user", request.user)) ||
-      (is_given(password) && !read_text(password, "password", request.password)) ||
-      (is_given(principal) && !read_text(principal, "principal", request.principal)) ||
-      !labels.read(wanted, Labels::Use::request)) {
-    return nullptr;
-  }
-  request.labels = labels.data();
-  request.label_count = labels.size();
-  return borrow(self, request, is_given(info) ? info : nullptr);
+[[gnu::noinline]] PyObject *borrow_as_asked(Pool *self, const Arguments &arguments) {
+  Request request{.fields = plain_request(calling_site())};
+  return request.read(*self, arguments) ? borrow(self, request.fields, request.info) : nullptr;
 }
 
 PyObject *acquire(Pool *self, PyObject *const *values, Py_ssize_t count, PyObject *keywords) {
-  forebay_request request{.struct_size = sizeof request, .timeout_ms = FOREBAY_POOL_DEFAULT};
-  return count == 0 && keywords == nullptr
-             ? borrow(self, request, nullptr)
-             : borrow_as_asked(self, request, {values, count, keywords});
+  if (count != 0 || keywords != nullptr) {
+    return borrow_as_asked(self, {values, count, keywords});
+  }
+  forebay_request request = plain_request(calling_site());
+  return borrow(self, request, nullptr);
 }
 
 void let_go(Pool *self) {
@@ -172,6 +133,47 @@ Anchor *Pool::share(PyObject *callbacks) {
   }
   ++anchor->owners;
   return anchor;
+}
+
+PyObject *Pool::refuse(forebay_error *error) {
+  if (PyErr_Occurred() != nullptr) {
+    forebay_error_free(error);
+    return nullptr;
+  }
+  fail(error);
+  if (holds != Holds::objects) {
+    return nullptr;
+  }
+  const Ref plain(take_exception());
+  const Ref explained(PyObject_CallMethod(as_object(this), "_explained", "(O)", plain.get()));
+  if (explained) {
+    PyErr_SetObject(as_object(Py_TYPE(explained.get())), explained.get());
+  }
+  return nullptr;
+}
+
+bool Request::read(const Pool &pool, const Arguments &arguments) {
+  static constexpr std::array kNames{"timeout", "user", "password", "principal", "labels", "info"};
+  std::array<PyObject *, kNames.size()> given{};
+  if (!arguments.read("acquire", kNames, 1, given)) {
+    return false;
+  }
+  const auto [timeout, user, password, principal, wanted, extra] = given;
+  info = is_given(extra) ? extra : nullptr;
+  if (info != nullptr && pool.holds != Holds::objects) {
+    PyErr_SetString(PyExc_TypeError, "info is only for an ObjectPool that was made in Python");
+    return false;
+  }
+  if (!read_timeout(timeout, fields.timeout_ms) ||
+      (is_given(user) && !read_text(user, "user", fields.user)) ||
+      (is_given(password) && !read_text(password, "password", fields.password)) ||
+      (is_given(principal) && !read_text(principal, "principal", fields.principal)) ||
+      !labels.read(wanted, Labels::Use::request)) {
+    return false;
+  }
+  fields.labels = labels.data();
+  fields.label_count = labels.size();
+  return true;
 }
 
 bool add_pool_type(PyObject *module) {

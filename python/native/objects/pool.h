@@ -1,7 +1,9 @@
 #pragma once
 
 #include "cpython.h"
+#include "objects/arguments.h"
 #include "objects/callbacks.h"
+#include "objects/labels.h"
 
 namespace forebay::python {
 
@@ -15,6 +17,21 @@ struct Pool {
 
   // A share of the anchor, for the library to release. `callbacks` is always the same object.
   Anchor *share(PyObject *callbacks);
+  // Raises `error`, unless a callback or a signal handler has raised.
+  PyObject *refuse(forebay_error *error);
+};
+
+inline forebay_request plain_request(uint64_t site) {
+  return {.struct_size = sizeof(forebay_request), .timeout_ms = FOREBAY_POOL_DEFAULT, .site = site};
+}
+
+// The arguments of `acquire`, which must outlast it.
+struct Request {
+  forebay_request fields;
+  Labels labels;
+  PyObject *info = nullptr;
+
+  bool read(const Pool &pool, const Arguments &arguments);
 };
 
 bool add_pool_type(PyObject *module);

@@ -1,7 +1,5 @@
 #include "objects/site.h"
 
-#include "cpython.h"
-
 #include <forebay.h>
 #include <frameobject.h>
 
@@ -38,8 +36,7 @@ uint64_t register_site(PyFrameObject *frame, PyCodeObject *code) {
 
 } // namespace
 
-uint64_t calling_site() {
-  PyFrameObject *frame = PyEval_GetFrame();
+uint64_t site_of(PyFrameObject *frame) {
   if (frame == nullptr) {
     return 0;
   }

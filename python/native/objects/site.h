@@ -1,10 +1,14 @@
 #pragma once
 
+#include "cpython.h"
+
 #include <cstdint>
 
 namespace forebay::python {
 
-// The file and line of the Python code that is running, for `forebay_request.site`.
-uint64_t calling_site();
+// The file and line of a frame, which may be null, for `forebay_request.site`.
+uint64_t site_of(PyFrameObject *frame);
+
+inline uint64_t calling_site() { return site_of(PyEval_GetFrame()); }
 
 } // namespace forebay::python

@@ -96,7 +96,7 @@ struct Dialect {
   // Results.
   Fetching fetching = Fetching::unbound;
   bool holds_whole_result = false; // so fetching never waits on the server
-  // Faster than text, where the struct is right but for a zero timestamp, which comes as NULL.
+  // Faster than text. What the struct may have wrong is read again as text.
   bool timestamps_in_structs = false;
   // For a column of floats or timestamps, by SQL_DESC_LOCAL_TYPE_NAME.
   Reading (*refine)(Reading reading, std::string_view type_name) = nullptr;

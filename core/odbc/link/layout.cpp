@@ -86,8 +86,6 @@ Description::Description(const StatementHandle &handle, SQLUSMALLINT number,
                                            nullptr, &is_unsigned));
     if (is_unsigned == SQL_TRUE)
       reading = Reading::unsigned_integer;
-  } else if (reading == Reading::timestamp && dialect.timestamps_in_structs) {
-    reading = Reading::timestamp_struct;
   } else if (dialect.refine != nullptr &&
              (reading == Reading::double_float || reading == Reading::timestamp)) {
     // For SQL_DESC_TYPE_NAME, psqlodbc queries the catalogue.
@@ -96,6 +94,8 @@ Description::Description(const StatementHandle &handle, SQLUSMALLINT number,
                                            type_name.data(), type_name.size(), nullptr, nullptr));
     reading = dialect.refine(reading, type_name.data());
   }
+  if (reading == Reading::timestamp && dialect.timestamps_in_structs)
+    reading = Reading::timestamp_struct;
   column = {.name = name.data(),
             .type = value_type(reading),
             .nullable = nullable,
@@ -117,7 +117,7 @@ bool still_holds(const Layout &layout, const StatementHandle &handle, const Dial
 
 int32_t value_type(Reading reading) {
   constexpr std::array kInReadingOrder{
-      FOREBAY_INTEGER, FOREBAY_INTEGER,   FOREBAY_FLOAT,     FOREBAY_FLOAT,   FOREBAY_BOOLEAN,
+      FOREBAY_INTEGER, FOREBAY_UNSIGNED,  FOREBAY_FLOAT,     FOREBAY_FLOAT,   FOREBAY_BOOLEAN,
       FOREBAY_TEXT,    FOREBAY_UUID,      FOREBAY_BYTES,     FOREBAY_DECIMAL, FOREBAY_DATE,
       FOREBAY_TIME,    FOREBAY_TIMESTAMP, FOREBAY_TIMESTAMP, FOREBAY_INSTANT};
   static_assert(kInReadingOrder.size() == static_cast<size_t>(Reading::instant) + 1);

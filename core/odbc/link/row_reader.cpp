@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <chrono>
 #include <cmath>
 #include <cstring>
 
@@ -83,6 +84,29 @@ std::optional<int64_t> timestamp_in(const SQL_TIMESTAMP_STRUCT &parts) {
     return std::nullopt;
   const int64_t seconds = (parts.hour * 60 + parts.minute) * 60 + parts.second;
   return *day * kMicrosPerDay + seconds * kMicrosPerSecond + parts.fraction / 1000;
+}
+
+// psqlodbc gives infinity as the last second of 9999, and what it cannot parse, such as the year
+// 12345, as midnight on this day of the month, in the local zone.
+bool may_be_invented(const SQL_TIMESTAMP_STRUCT &parts) {
+  using namespace std::chrono;
+  if (parts.hour != 0 || parts.minute != 0 || parts.second != 0)
+    return parts.year == 9999;
+  const sys_days today = floor<days>(system_clock::now());
+  return std::ranges::any_of(std::array{-2, -1, 0, 1}, [&](int offset) {
+    return year_month_day(today + days(offset)).day() == day(parts.day);
+  });
+}
+
+// A timestamp of the current row, once more. Nothing for NULL.
+std::optional<std::string> read_as_text(const StatementHandle &handle, size_t column) {
+  ShortText as_text{};
+  SQLLEN length = 0;
+  handle.check(handle.odbc.get_data(handle.get(), column + 1, SQL_C_CHAR, as_text.data(),
+                                    as_text.size() - 1, &length));
+  if (length == SQL_NULL_DATA)
+    return std::nullopt;
+  return as_text.data();
 }
 
 [[noreturn]] void refuse_temporal(const forebay_column &column) {
@@ -228,14 +252,10 @@ void RowReader::add_fetched(const Place &place, size_t expected_size) {
 }
 
 void RowReader::add_null(const Place &place) {
-  if (place.layout.readings[place.column] == Reading::timestamp_struct) {
-    ShortText as_text;
-    SQLLEN length = 0;
-    place.handle.check(place.handle.odbc.get_data(place.handle.get(), place.column + 1, SQL_C_CHAR,
-                                                  as_text.data(), as_text.size(), &length));
-    if (length != SQL_NULL_DATA)
-      refuse_temporal(place.layout.shape->columns()[place.column]);
-  }
+  // A database has either infinite timestamps or zero ones.
+  if (place.layout.readings[place.column] == Reading::timestamp_struct &&
+      dialect_.infinity_text.empty() && read_as_text(place.handle, place.column))
+    refuse_temporal(place.layout.shape->columns()[place.column]);
   builder_.add_null();
 }
 
@@ -271,6 +291,13 @@ void RowReader::add(const Place &place, std::string_view data) {
 }
 
 void RowReader::add_temporal(const Place &place, Reading reading, std::string_view data) {
+  std::string again;
+  if (reading == Reading::timestamp_struct && !dialect_.infinity_text.empty() &&
+      may_be_invented(load<SQL_TIMESTAMP_STRUCT>(data.data()))) {
+    seek(place);
+    data = again = read_as_text(place.handle, place.column).value_or("");
+    reading = Reading::timestamp;
+  }
   std::optional<int64_t> value;
   if (reading == Reading::date)
     value = parse_date(data);

@@ -172,3 +172,17 @@ def test_mariadb_s_wrong_values_in_a_table_of_values_are_refused(mariadb):
         ):
             conn.execute(sql, 2, 3)
         assert conn.execute("select b from t where a = 2").fetchone()[0] == 3
+
+
+def test_postgresql_timestamps_that_look_invented_are_checked(open_pool, postgresql):
+    midnight = datetime.combine(date.today(), time.min)
+    values = [datetime.min, None, midnight, datetime(9999, 12, 31, 23, 59, 59)]
+    select = " union all ".join(["select ?::timestamp"] * len(values))
+    with open_pool(postgresql).acquire() as conn:
+        assert [value for (value,) in conn.execute(select, values)] == values
+        for text in ("12345-06-07 08:09:10", "-infinity", "infinity"):
+            with pytest.raises(forebay.DataError):
+                conn.execute(f"{select} union all select ?", *values, text).fetchall()
+        conn.execute("set datestyle = 'German'")
+        with pytest.raises(forebay.DataError):
+            conn.execute("select timestamp '2024-05-17 09:30:15'").fetchall()

@@ -1,4 +1,5 @@
 #include "entry.h"
+#include "odbc/batch/batch.h"
 #include "odbc/session/calls.h"
 
 using namespace forebay;
@@ -33,6 +34,25 @@ int32_t forebay_execute(forebay_conn conn, const char *sql, size_t sql_size,
     } else if (block->more != 0) {
       odbc::close_cursor(call, block->more);
     }
+  });
+}
+
+int32_t forebay_execute_many(forebay_conn conn, const char *sql, size_t sql_size,
+                             const forebay_value *values, size_t row_count, size_t parameter_count,
+                             int64_t timeout_ms, forebay_progress *progress,
+                             forebay_error **error) {
+  return guarded(error, [&] {
+    required(sql, "sql");
+    if (row_count != 0 && parameter_count != 0) {
+      required(values, "values");
+    }
+    forebay_progress unseen{};
+    if (progress != nullptr) {
+      check_struct_size(progress->struct_size, sizeof unseen, "progress");
+    }
+    pool::Call call(conn, bound_of(timeout_ms));
+    odbc::execute_many(call, {sql, sql_size}, {values, row_count, parameter_count},
+                       progress != nullptr ? *progress : unseen);
   });
 }
 

@@ -546,6 +546,86 @@ int32_t forebay_conn_info(forebay_conn conn, int32_t type, forebay_result **resu
 int32_t forebay_conn_set_attribute(forebay_conn conn, int32_t attribute, const forebay_value *value,
                                    forebay_error **error);
 
+/* ---- Many rows ------------------------------------------------------------------------------- */
+
+/* Zero it, set its size, and pass it with each chunk of rows; each call adds to it. */
+typedef struct forebay_progress {
+  size_t struct_size;
+  int64_t rows;     /* of parameters, that have run */
+  int64_t affected; /* by all of those, or -1 */
+} forebay_progress;
+
+/* Runs `sql` for each row of `values[row * parameter_count + parameter]`, to the same effect as
+ * forebay_execute on each in turn, and drops any results. It stops at the first failure, whose
+ * message names the row, counting from 1 over all chunks. `timeout_ms` bounds each statement sent,
+ * which may hold many rows; FOREBAY_COMMIT_UNKNOWN is then about all of those. Chunks of some
+ * thousands of rows are fastest. `progress` may be NULL. */
+int32_t forebay_execute_many(forebay_conn conn, const char *sql, size_t sql_size,
+                             const forebay_value *values, size_t row_count, size_t parameter_count,
+                             int64_t timeout_ms, forebay_progress *progress, forebay_error **error);
+
+/* Apache Arrow's C data and stream interfaces, under their standard guards. */
+#ifndef ARROW_C_DATA_INTERFACE
+#define ARROW_C_DATA_INTERFACE
+
+#define ARROW_FLAG_DICTIONARY_ORDERED 1
+#define ARROW_FLAG_NULLABLE 2
+#define ARROW_FLAG_MAP_KEYS_SORTED 4
+
+struct ArrowSchema {
+  const char *format;
+  const char *name;
+  const char *metadata;
+  int64_t flags;
+  int64_t n_children;
+  struct ArrowSchema **children;
+  struct ArrowSchema *dictionary;
+  void (*release)(struct ArrowSchema *);
+  void *private_data;
+};
+
+struct ArrowArray {
+  int64_t length;
+  int64_t null_count;
+  int64_t offset;
+  int64_t n_buffers;
+  int64_t n_children;
+  const void **buffers;
+  struct ArrowArray **children;
+  struct ArrowArray *dictionary;
+  void (*release)(struct ArrowArray *);
+  void *private_data;
+};
+
+#endif
+
+#ifndef ARROW_C_STREAM_INTERFACE
+#define ARROW_C_STREAM_INTERFACE
+
+struct ArrowArrayStream {
+  int (*get_schema)(struct ArrowArrayStream *, struct ArrowSchema *out);
+  int (*get_next)(struct ArrowArrayStream *, struct ArrowArray *out);
+  const char *(*get_last_error)(struct ArrowArrayStream *);
+  void (*release)(struct ArrowArrayStream *);
+  void *private_data;
+};
+
+#endif
+
+/* A result in Arrow's columns. It is the caller's, to free, and outlasts the borrow. */
+typedef struct forebay_arrow forebay_arrow;
+
+/* Takes the rows of `result` from `first_row` on, and fetches all that follow, which ends its
+ * cursor. `result` is still the caller's. FOREBAY_DATA_ERROR: no Arrow type holds some column. */
+int32_t forebay_fetch_arrow(forebay_conn conn, const forebay_result *result, size_t first_row,
+                            forebay_arrow **arrow, forebay_error **error);
+
+/* Gives a new stream of all the rows, with no copy. The stream, and each schema and array from it,
+ * lasts until its own `release`, whatever else has ended. A failure leaves `release` NULL. */
+int32_t forebay_arrow_stream(const forebay_arrow *arrow, struct ArrowArrayStream *stream,
+                             forebay_error **error);
+void forebay_arrow_free(forebay_arrow *arrow);
+
 #ifdef __cplusplus
 }
 #endif

@@ -36,6 +36,12 @@ public:
   void arm(Duration timeout);
   // Arms with the pool's `validation_timeout`, for a rollback.
   void arm_for_cleanup();
+  // Gives the call its whole timeout again, for the next of many statements.
+  void rearm() {
+    if (has_deadline()) {
+      arm(timeout_);
+    }
+  }
   bool has_deadline() const { return deadline_ != kNever; }
 
   // True once the call was cancelled or ran out of time; `interruption` is then what to report:

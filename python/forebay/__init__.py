@@ -48,7 +48,7 @@ from ._errors import (
     Warning,
 )
 from ._manager import get_pool, library_path, load, pools
-from ._native import Connection, Cursor, Lease, Row, connect
+from ._native import ArrowResult, Connection, Cursor, Lease, Row, connect
 from ._objects import ObjectPool
 from ._pool import Pool
 from ._pyodbc import dataSources, drivers, getDecimalSeparator, setDecimalSeparator
@@ -60,6 +60,7 @@ __all__ = [
     "NUMBER",
     "ROWID",
     "STRING",
+    "ArrowResult",
     "Binary",
     "BinaryNull",
     "CommitUnknown",

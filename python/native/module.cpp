@@ -2,6 +2,7 @@
 
 #include "gil.h"
 #include "objects/arguments.h"
+#include "objects/arrow.h"
 #include "objects/connect.h"
 #include "objects/connection.h"
 #include "objects/cursor.h"
@@ -201,7 +202,8 @@ void define(py::module_ &module) {
           add_row_type(module.ptr()) && add_cursor_type(module.ptr()) &&
           add_connection_type(module.ptr()) && add_lease_type(module.ptr()) &&
           add_pool_type(module.ptr()) && add_connect(module.ptr()) &&
-          add_mailbox_type(module.ptr()) && add_wait_type(module.ptr()));
+          add_mailbox_type(module.ptr()) && add_wait_type(module.ptr()) &&
+          add_arrow_type(module.ptr()));
   module.def("version", forebay_version)
       .def("open", open_pool)
       .def("open_objects", open_objects)

@@ -74,7 +74,8 @@ std::unique_ptr<Block> Session::execute(const Request &request) {
   // Until the statement is sent, only our own have run.
   expect(hazard_so_far());
   only_read_ = false;
-  StatementCache::Lease lease = cache_.lease(request.sql, request.parameters);
+  StatementCache::Lease lease =
+      cache_.lease(request.sql, request.widened.empty() ? request.parameters : Parameters());
   const Verdict &verdict = verdict_of(lease, request.sql);
   if ((verdict.kind == Kind::commit || verdict.kind == Kind::rollback) &&
       request.parameters.empty()) {
@@ -82,6 +83,9 @@ std::unique_ptr<Block> Session::execute(const Request &request) {
     return no_rows();
   }
   refuse_if_read_only(verdict);
+  const StatementCache::Lease widened = request.widened.empty()
+                                            ? StatementCache::Lease()
+                                            : cache_.lease(request.widened, request.parameters);
 
   const Stakes stakes = transaction_.admit(verdict);
   if (stakes == Stakes::none) {
@@ -109,7 +113,7 @@ std::unique_ptr<Block> Session::execute(const Request &request) {
 
   std::unique_ptr<Block> block;
   try {
-    block = lease.statement().execute(request.parameters, stakes);
+    block = (widened ? widened : lease).statement().execute(request.parameters, stakes);
   } catch (const std::exception &) {
     transaction_.failed(verdict, current_error());
     note_effects(verdict, false);
@@ -140,6 +144,16 @@ std::unique_ptr<Block> Session::fetch(forebay_cursor cursor) {
     cursors_.close(cursor);
   }
   return block;
+}
+
+void Session::inspect(const std::function<void(Session &)> &look) {
+  expect(Hazard::lost_work);
+  try {
+    look(*this);
+  } catch (const Error &error) {
+    transaction_.suspect(error);
+    throw;
+  }
 }
 
 void Session::commit() {

@@ -21,7 +21,8 @@ struct Repeatable : Error {
 // A request's text and parameters, for a worker that may outlive the caller's.
 struct RequestCopy {
   explicit RequestCopy(const Request &request)
-      : sql(request.sql), values(request.parameters.begin(), request.parameters.end()) {
+      : sql(request.sql), widened(request.widened),
+        values(request.parameters.begin(), request.parameters.end()) {
     data.reserve(values.size());
     for (forebay_value &value : values) {
       if (has_data(value.type) && value.data != nullptr) {
@@ -31,6 +32,7 @@ struct RequestCopy {
   }
 
   std::string sql;
+  std::string widened;
   std::vector<forebay_value> values;
   std::vector<std::string> data;
 };
@@ -168,7 +170,7 @@ Rows execute(Call &call, const Request &request) {
     Request own = request;
     if (goes_aside(call, session)) {
       copy = std::make_shared<const RequestCopy>(request);
-      own = {copy->sql, copy->values, request.timeout};
+      own = {copy->sql, copy->values, request.timeout, copy->widened};
     }
     Rows rows = attempt(call, session, [own, copy](Session &s) { return s.execute(own); });
     // A server may answer a cancelled read with the rows that it had so far.
@@ -191,6 +193,13 @@ Rows fetch(Call &call, forebay_cursor cursor) {
 }
 
 void close_cursor(Call &call, forebay_cursor cursor) { session_of(call).cursors().close(cursor); }
+
+void inspect(Call &call, std::function<void(Session &)> look) {
+  attempt(call, session_of(call), [look = std::move(look)](Session &session) {
+    session.inspect(look);
+    return Rows();
+  });
+}
 
 void commit(Call &call) {
   Session &session = session_of(call);

@@ -13,6 +13,8 @@ std::unique_ptr<Block> execute(pool::Call &call, const Request &request);
 // `call` starts with the pool's timeout, and is given the statement's.
 std::unique_ptr<Block> fetch(pool::Call &call, forebay_cursor cursor);
 void close_cursor(pool::Call &call, forebay_cursor cursor);
+// As Session::inspect. `look` must own all that it touches, since it may outlast the call.
+void inspect(pool::Call &call, std::function<void(Session &)> look);
 
 void commit(pool::Call &call);
 // These two bound themselves by `validation_timeout`.

@@ -10,6 +10,7 @@
 #include "pool/adapter.h"
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <set>
@@ -21,6 +22,8 @@ struct Request {
   std::string_view sql;
   Parameters parameters;
   std::optional<Duration> timeout; // empty means the pool's
+  // If not empty, runs in place of `sql`: the same INSERT with more rows.
+  std::string_view widened;
 };
 
 // What it would mean if the running call never got its reply.
@@ -57,6 +60,8 @@ public:
   // The borrower's side, in borrow.cpp. Errors are as the link gives them.
   std::unique_ptr<Block> execute(const Request &request);
   std::unique_ptr<Block> fetch(forebay_cursor cursor);
+  // Lets `look` read from the server, unseen by the borrower, who has run a statement already.
+  void inspect(const std::function<void(Session &)> &look);
   void commit();
   void rollback();
   // Commit before switching it on.

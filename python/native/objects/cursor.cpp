@@ -1,6 +1,8 @@
 #include "objects/cursor.h"
 
 #include "objects/arguments.h"
+#include "objects/arrow.h"
+#include "objects/chunk.h"
 #include "objects/connection.h"
 #include "objects/errors.h"
 #include "objects/habits.h"
@@ -14,7 +16,7 @@ namespace {
 struct Cursor {
   PyObject base;
   Borrow *connection;
-  forebay_result *block; // null once every row is fetched
+  forebay_result *block; // the last one stays, for its columns
   size_t next_row;       // in `block`
   PyObject *layout;      // null unless the last statement gave rows
   ResultExtras extras;
@@ -25,7 +27,8 @@ struct Cursor {
   bool noscan;
   bool rows_as_dicts;
   bool closed;
-  bool busy; // a method is running, and it alone may touch the rows
+  bool cancelled; // for `executemany`, which may be between two calls of the library
+  bool busy;      // a method is running, and it alone may touch the rows
 };
 
 PyTypeObject *cursor_type = nullptr;
@@ -136,28 +139,64 @@ bool run(Cursor *self, const Statement &statement, const Parameters &parameters)
   return succeeded && start_result(self);
 }
 
+bool run_chunk(Cursor *self, const Statement &statement, Chunk &chunk, forebay_progress &progress) {
+  if (chunk.rows() == 0) {
+    return true;
+  }
+  const forebay_value *values = chunk.seal();
+  const auto send = [&, conn = self->connection->handle](forebay_error **error) {
+    return forebay_execute_many(conn, statement.sql, static_cast<size_t>(statement.size), values,
+                                chunk.rows(), chunk.width(), statement.timeout_ms, &progress,
+                                error);
+  };
+  if (self->cancelled) {
+    fail(FOREBAY_CANCELLED, "HY008", "the call was cancelled");
+    name_row(progress.rows + 1);
+  }
+  const Py_hash_t kind = statement.hash ^ static_cast<Py_hash_t>(chunk.rows());
+  const bool succeeded = !self->cancelled && check(self) && self->connection->run(kind, send);
+  self->rowcount = progress.affected;
+  chunk.clear();
+  return succeeded;
+}
+
+bool read_row(PyObject *row, Parameters &parameters) {
+  if (is_parameter_sequence(row)) {
+    return parameters.read_sequence(row);
+  }
+  fail(FOREBAY_INVALID_ARGUMENT, "HY105",
+       "executemany() takes a sequence of parameters for each run, not a %s",
+       Py_TYPE(row)->tp_name);
+  return false;
+}
+
 bool run_each(Cursor *self, const Statement &statement, PyObject *rows) {
   const Ref iterator(PyObject_GetIter(rows));
   if (!iterator) {
     return false;
   }
   drop_result(self);
-  int64_t total = 0;
+  self->rowcount = 0;
+  self->cancelled = false;
+  forebay_progress progress{.struct_size = sizeof progress};
+  Chunk chunk;
   while (const Ref row{PyIter_Next(iterator.get())}) {
-    if (!is_parameter_sequence(row.get())) {
-      fail(FOREBAY_INVALID_ARGUMENT, "HY105",
-           "executemany() takes a sequence of parameters for each run, not a %s",
-           Py_TYPE(row.get())->tp_name);
-      return false;
-    }
     Parameters parameters;
-    if (!check(self) || !parameters.read_sequence(row.get()) || !run(self, statement, parameters)) {
-      return false;
+    if (!read_row(row.get(), parameters)) {
+      name_row(progress.rows + static_cast<int64_t>(chunk.rows()) + 1);
+      break;
     }
-    total = total < 0 || self->rowcount < 0 ? -1 : total + self->rowcount;
+    if ((chunk.is_full_for(parameters) && !run_chunk(self, statement, chunk, progress)) ||
+        !chunk.add(parameters) || self->cancelled) {
+      break;
+    }
   }
-  drop_result(self);
-  self->rowcount = total;
+  // The rows ahead of a failure still run, and a failure among them would have come first.
+  const Ref failure(PyErr_Occurred() != nullptr ? take_exception() : nullptr);
+  if (run_chunk(self, statement, chunk, progress) && failure) {
+    PyErr_Restore(Py_NewRef(Py_TYPE(failure.get())), Py_NewRef(failure.get()),
+                  PyException_GetTraceback(failure.get()));
+  }
   return PyErr_Occurred() == nullptr;
 }
 
@@ -179,9 +218,7 @@ bool fetch_block(Cursor *self) {
 // Null, with no exception, after the last row.
 PyObject *next_row(Cursor *self) {
   while (self->block != nullptr && self->next_row == self->block->row_count) {
-    if (self->block->more == 0) {
-      drop_block(self);
-    } else if (!fetch_block(self)) {
+    if (self->block->more == 0 || !fetch_block(self)) {
       return nullptr;
     }
   }
@@ -313,7 +350,20 @@ PyObject *holds(Cursor *self, PyObject *rows) {
   return Py_NewRef(held ? Py_True : Py_False);
 }
 
+PyObject *fetch_columns(Cursor *self, PyObject * /*unused*/) {
+  return fetching(self, [&] {
+    PyObject *columns =
+        fetch_arrow(self->connection, -self->statement, self->block, self->next_row);
+    if (columns != nullptr) {
+      self->block->more = 0;
+      self->next_row = self->block->row_count;
+    }
+    return columns;
+  });
+}
+
 PyObject *cancel(Cursor *self, PyObject * /*unused*/) {
+  self->cancelled = true;
   const auto stop = [&](forebay_error **error) {
     return forebay_conn_cancel(self->connection->handle, error);
   };
@@ -406,6 +456,8 @@ PyMethodDef methods[] = {
     {"_catalog", method(catalog), METH_FASTCALL, nullptr},
     {"_holds", method(holds), METH_O,
      "_holds($self, rows, /)\n--\n\nWhether it can fetch that many with no call of the library."},
+    {"fetch_arrow", method(fetch_columns), METH_NOARGS,
+     "fetch_arrow($self, /)\n--\n\nThe remaining rows, as Arrow columns."},
     {"cancel", method(cancel), METH_NOARGS,
      "cancel($self, /)\n--\n\nStops the call that another thread is running on this cursor."},
     {"close", method(close), METH_NOARGS, "close($self, /)\n--\n\nDrops the rows not yet fetched."},

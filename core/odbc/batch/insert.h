@@ -1,0 +1,38 @@
+#pragma once
+
+#include "odbc/sql/syntax.h"
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace forebay::odbc {
+
+// INSERT INTO table [(columns)] VALUES (markers and constants) [ON CONFLICT [(columns)] DO NOTHING]
+struct Insert {
+  // Nothing for any other text.
+  static std::optional<Insert> parse(std::string_view sql, const sql::Syntax &syntax);
+
+  // The same statement, with its row written `count` times.
+  std::string with_rows(size_t count) const;
+
+  // The parts of the table's name, as written. Each is safe between single quotes.
+  std::vector<std::string> table;
+  std::string qualified_table;
+  std::vector<std::string> columns; // as sql::normalise gives them; empty if there is no list
+  std::vector<size_t> marked;       // for each marker, its place in the row
+
+  std::string head;
+  std::string row;
+  std::string tail;
+};
+
+// Whether one INSERT of many rows does just what an INSERT of each would.
+struct Merging {
+  bool allowed = false;
+  // The parameter for a column that generates ids. Rows must all give an id, or all leave it NULL.
+  std::optional<size_t> id_parameter;
+};
+
+} // namespace forebay::odbc

@@ -1,0 +1,282 @@
+"""`executemany` means what a loop of `execute` means."""
+
+import contextlib
+import datetime
+import random
+import tracemalloc
+from decimal import Decimal
+
+import pytest
+
+import forebay
+from support.waiting import wait_until
+
+from .helpers import in_thread, stored_ids, value_of
+
+INSERT = "insert into items values (?, ?)"
+ITEMS = "create table items (id integer primary key, name varchar(40))"
+
+
+def items(count):
+    return [(n, f"item {n}") for n in range(1, count + 1)]
+
+
+def outcome(conn, sql, rows, together):
+    """The rowcount, the failure and its row, and whether a commit then works."""
+    cursor = conn.cursor()
+    count, failure, number = 0, None, 0
+    try:
+        if together:
+            cursor.executemany(sql, iter(rows))
+        else:
+            for row in rows:
+                number += 1
+                count += cursor.execute(sql, row).rowcount
+    except forebay.Error as error:
+        if together:
+            number = int(error.args[1].rpartition("(parameter row ")[2][:-1])
+        failure = type(error), error.args[0], number
+    try:
+        conn.commit()
+    except forebay.Error:
+        conn.rollback()
+        return cursor.rowcount if together else count, failure, False
+    return cursor.rowcount if together else count, failure, True
+
+
+def assert_same(conn, sql, rows, read="select * from t order by 1"):
+    """Gives the failure, if any."""
+    seen = []
+    for together in (False, True):
+        result = outcome(conn, sql, rows, together)
+        seen.append((result, conn.execute(read).fetchall()))
+        conn.execute("delete from t")
+        conn.commit()
+    assert seen[0] == seen[1]
+    return seen[0][0][1]
+
+
+def random_row(chance, number):
+    moment = datetime.datetime(2024, 1, 1) + datetime.timedelta(seconds=chance.randrange(10**7))
+    return [
+        number,
+        chance.choice([None, number, 2**40 + number, str(number), Decimal(number), 2.0]),
+        chance.choice([None, 1, 0.1, Decimal("2.25"), "3.5"]),
+        chance.choice([None, "", "it's ?", "\N{WATER WAVE}\\", 7, "007", Decimal("1.50")]),
+        chance.choice([None, moment, moment.date(), str(moment)]),
+        number,
+    ]
+
+
+FAULTS = [
+    lambda row: [1, *row[1:]],
+    lambda row: [*row[:5], None],
+    lambda row: [*row[:5], -1],
+    lambda row: [*row[:3], "x" * 99, *row[4:]],
+    lambda row: [row[0], "many", *row[2:]],
+    lambda row: [*row[:3], object(), *row[4:]],
+    lambda row: [*row[:2], float("nan"), *row[3:5], -1],
+    lambda row: row[:-1],
+]
+
+
+@pytest.mark.parametrize("autocommit", [False, True])
+def test_it_equals_a_loop_of_execute(open_pool, database, autocommit):
+    moment = "timestamp" if database.name == "postgresql" else "datetime"
+    database.sql(
+        "create table t (id integer primary key, big bigint, share double precision, "
+        f"name varchar(20), added {moment}, stock integer not null check (stock >= 0), tag char(3))"
+    )
+    chance = random.Random(5)
+    with contextlib.closing(open_pool(database, autocommit=autocommit).acquire()) as conn:
+        if database.name == "sqlite":
+            conn.execute("pragma synchronous = off")
+        sql = "insert into t values (?, ?, ?, ?, ?, ?, 'a?b') -- a comment"
+        for fault in [None, *FAULTS]:
+            size = 400 if fault in (None, FAULTS[0]) else chance.randrange(40, 80)
+            rows = [random_row(chance, number) for number in range(1, size + 1)]
+            if fault:
+                at = chance.choice([1, size - 2, size - 1, chance.randrange(1, size)])
+                rows[at] = fault(rows[at])
+            failure = assert_same(conn, sql, rows)
+            if fault in (None, FAULTS[0]):
+                assert (failure and failure[2]) == (fault and at + 1)
+
+
+# In each, one statement of many rows would do something else than a statement for each.
+ORDER_MATTERS = {
+    "postgresql": [
+        "create table t (id int primary key, v int references t)",
+        """create table t (id int, v int);
+           create or replace function count_t() returns bigint stable language sql
+             as 'select count(*) from t';
+           alter table t add seen bigint default count_t()""",
+        """create table t (id int, v int);
+           create or replace function mark() returns trigger language plpgsql
+             as 'begin update t set v = (select count(*) from t) where id = new.id;
+                 return new; end';
+           create trigger mark after insert on t for each row execute function mark()""",
+        """create table t (id int, v int); create table other (id int);
+           create rule copy as on insert to t do also update t set v = v + 1""",
+    ],
+    "mariadb": [
+        "create table t (id int primary key, v int not null) engine = MyISAM",
+        "create table t (id int primary key, v int references t (id) on delete cascade)",
+        "create table t (id int primary key, v int not null); set sql_mode = ''",
+    ],
+}
+
+
+def test_rows_that_depend_on_order_are_not_merged(open_pool, server):
+    rows = [(n, None if n == 30 else n + 1 if n == 20 else n) for n in range(1, 60)]
+    for definition in ORDER_MATTERS[server.name]:
+        with contextlib.closing(open_pool(server, autocommit=True).acquire()) as conn:
+            for statement in [definition] if server.name == "postgresql" else definition.split(";"):
+                conn.execute(statement)
+            assert_same(conn, "insert into t (id, v) values (?, ?)", rows)
+            conn.execute("drop table t")
+
+
+def test_conflict_clauses_keep_their_meaning(open_pool, postgresql):
+    postgresql.sql("create table t (id int primary key, v int)")
+    rows = [(n % 40, n) for n in range(100)]
+    with open_pool(postgresql).acquire() as conn:
+        for action in ("nothing", "update set v = excluded.v"):
+            sql = f"insert into t values (?, ?) on conflict (id) do {action}"
+            assert assert_same(conn, sql, rows) is None
+
+
+def test_a_trigger_that_the_login_may_not_read_fires_once(open_pool, mariadb):
+    mariadb.sql(f"""{ITEMS}; create table fired (id int) engine = MyISAM;
+        create trigger note before insert on items for each row insert into fired values (new.id);
+        create or replace user loader identified by 'secret'; grant insert on items to loader""")
+    try:
+        pool = open_pool(mariadb.connection_string(user="loader", password="secret"))
+        with pytest.raises(forebay.IntegrityError), pool.acquire() as conn:
+            conn.cursor().executemany(INSERT, [*items(50), (1, "again"), (99, "last")])
+    finally:
+        mariadb.sql("drop user loader")
+    assert mariadb.sql("select count(*) from fired") == [("51",)]
+
+
+@pytest.mark.parametrize("autocommit", [False, True])
+def test_plain_inserts_share_statements_and_need_no_reset(open_pool, server, proxy, autocommit):
+    server.sql(ITEMS)
+    link = proxy(server)
+    pool = open_pool(link, max_size=1, autocommit=autocommit)
+    with pool.acquire() as conn:
+        physical = conn.id
+        link.reset_counts()
+        conn.cursor().executemany("INSERT INTO items (id, name) VALUES (?, ?);", items(12_000))
+    assert link.round_trips < 150
+    assert stored_ids(server) == list(range(1, 12_001))
+    with pool.acquire() as conn:
+        assert (conn.id, pool.stats().resets) == (physical, 0)
+
+
+GENERATED = {
+    "postgresql": ("serial", "select lastval()"),
+    "mariadb": ("integer auto_increment", "select last_insert_id()"),
+    "sqlite": ("integer", "select last_insert_rowid()"),
+}
+
+
+def test_the_last_insert_id_is_the_last_rows(open_pool, database):
+    kind, ask = GENERATED[database.name]
+    database.sql(f"create table items (id {kind} primary key, name varchar(40))")
+    with open_pool(database).acquire() as conn:
+        conn.cursor().executemany("insert into items (name) values (?)", [("a",)] * 100)
+        assert value_of(conn, ask) == 100
+    assert stored_ids(database) == list(range(1, 101))
+
+
+def test_given_and_generated_ids_can_be_mixed(open_pool, mariadb):
+    mariadb.sql("create table items (id integer auto_increment primary key, name varchar(40))")
+    with open_pool(mariadb).acquire() as conn:
+        conn.cursor().executemany(INSERT, [(None, "a")] * 50 + [(60, "b"), (70, "c")])
+        assert value_of(conn, "select last_insert_id()") == 50
+
+
+def test_a_savepoint_of_the_users_survives_a_failure(conn, database):
+    conn.execute(INSERT, 0, "kept")
+    conn.execute("savepoint mine")
+    with pytest.raises(forebay.IntegrityError, match=r"\(parameter row 6001\)"):
+        conn.cursor().executemany(INSERT, items(6000) * 2)
+    conn.execute("rollback to savepoint mine")
+    conn.commit()
+    assert stored_ids(database) == [0]
+
+
+def test_rows_ahead_of_an_exception_in_the_iterable_run(conn, database):
+    def rows():
+        row = [0, "reused"]
+        for row[0] in range(1, 101):
+            yield row
+        raise KeyError("no more")
+
+    cursor = conn.cursor()
+    with pytest.raises(KeyError):
+        cursor.executemany(INSERT, rows())
+    conn.commit()
+    assert (cursor.rowcount, stored_ids(database)) == (100, list(range(1, 101)))
+
+
+def test_a_long_iterable_takes_bounded_memory_and_keeps_count(local):
+    local.execute("create table t (id integer primary key, v)")
+    rows = ((min(n, 25_000), None if n % 2 else "x" * 2000) for n in range(1, 30_000))
+    tracemalloc.start()
+    try:
+        with pytest.raises(forebay.IntegrityError, match=r"\(parameter row 25001\)"):
+            local.cursor().executemany("insert into t values (?, length(?))", rows)
+        assert tracemalloc.get_traced_memory()[1] < 12_000_000
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_cancel_between_chunks_is_not_lost(local):
+    cursor = local.cursor()
+
+    def rows():
+        cursor.cancel()
+        yield from [(1,)] * 100_000
+
+    with pytest.raises(forebay.OperationalError, match="cancelled"):
+        cursor.executemany("select ?", rows())
+    cursor.executemany("select ?", [(1,)])
+
+
+@pytest.mark.parametrize("stop", ["timeout", "cancel", "administrator"])
+def test_a_blocked_batch_can_be_stopped_and_is_not_replayed(open_pool, server, stop):
+    server.sql(ITEMS)
+    waiting = {
+        "postgresql": "select pid from pg_locks where not granted",
+        "mariadb": "select id from information_schema.processlist "
+        "where info like 'insert into items%),(%'",
+    }
+    pool = open_pool(server, autocommit=True)
+    with pool.acquire() as holder, pool.acquire() as conn:
+        holder.autocommit = False
+        holder.execute(INSERT, 50, "in the way")
+        timeout = 1 if stop == "timeout" else None
+        run = in_thread(conn.cursor().executemany, INSERT, items(100), timeout=timeout)
+        if stop != "timeout":
+            wait_until(lambda: server.sql(waiting[server.name]))
+        if stop == "cancel":
+            conn.cancel()
+        elif stop == "administrator":
+            kill = {"postgresql": "select pg_cancel_backend({})", "mariadb": "kill query {}"}
+            server.sql(kill[server.name].format(*server.sql(waiting[server.name])[0]))
+        with pytest.raises(forebay.OperationalError, match=r"\(parameter rows 2 to 99\)"):
+            run.result(30)
+        holder.rollback()
+    assert stored_ids(server) == [1]
+
+
+def test_an_autocommit_batch_cut_short_is_unknown(open_pool, postgresql, proxy):
+    postgresql.sql(ITEMS)
+    link = proxy(postgresql)
+    with contextlib.closing(open_pool(link, autocommit=True).acquire()) as conn:
+        link.cut_after_next_message(containing="item 50")
+        with pytest.raises(forebay.CommitUnknown, match=r"\(parameter rows 2 to 99\)"):
+            conn.cursor().executemany(INSERT, items(100))
+    assert stored_ids(postgresql) == list(range(1, 100))

@@ -17,6 +17,7 @@ def parse_arguments():
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("scenario", nargs="*", help=f"{', '.join(SCENARIOS)}; all by default")
     parser.add_argument("--quick", action="store_true", help="fewer and shorter rounds")
+    parser.add_argument("--large", action="store_true", help="bulk work at ten times the size too")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures here")
     arguments = parser.parse_args()
     for name in arguments.scenario:
@@ -29,7 +30,7 @@ def main():
     arguments = parse_arguments()
     started = time.monotonic()
     results = {}
-    with Lab(arguments.quick) as lab:
+    with Lab(arguments.quick, arguments.large) as lab:
         for name in arguments.scenario or SCENARIOS:
             scenario = importlib.import_module(f"{scenarios.__name__}.{name}")
             rows = list(scenario.run(lab))

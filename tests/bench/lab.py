@@ -19,9 +19,10 @@ DRIVER_KEYWORDS = {"postgresql": ";Protocol=7.4-0", "mariadb": ";CHARSET=utf8mb4
 class Lab(contextlib.ExitStack):
     """Starts or builds each thing at its first use."""
 
-    def __init__(self, quick):
+    def __init__(self, quick, large):
         super().__init__()
         self.quick = quick
+        self.large = large
         self.versions = {}
         self._databases = {}
         self.enter_context(quiet_drivers())

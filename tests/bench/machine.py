@@ -19,7 +19,7 @@ DEBIAN_PACKAGES = [
     "libsqliteodbc",
     "libsqlite3-0",
 ]
-PYTHON_PACKAGES = ["psycopg", "psycopg-pool", "SQLAlchemy", "pyodbc"]
+PYTHON_PACKAGES = ["psycopg", "psycopg-pool", "SQLAlchemy", "pyodbc", "arrow-odbc", "pyarrow"]
 
 
 def output_of(*command):

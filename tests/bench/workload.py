@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 ROWS = 100_000
+DIGITS = " union all ".join(f"select {digit} as d" for digit in range(10))
 
 # How a request ends: the return rolls back, the borrower commits, or there is no transaction.
 ENDINGS = ["rollback", "commit", "autocommit"]
@@ -30,14 +31,16 @@ def first(rows):
     return Query("select id, quantity, price, name, added from items where id <= ?", rows, rows)
 
 
+def moment_type(database):
+    return "timestamp" if database.name == "postgresql" else "datetime"
+
+
 def fill(database):
-    digits = " union all ".join(f"select {digit} as d" for digit in range(10))
-    moment = "timestamp" if database.name == "postgresql" else "datetime"
     database.sql(f"""
         create table items (id integer primary key, quantity bigint, price double precision,
-                            name varchar(40), added {moment});
+                            name varchar(40), added {moment_type(database)});
         insert into items
-            with digits as ({digits}),
+            with digits as ({DIGITS}),
                  numbers as (select 1 + a.d + 10 * b.d + 100 * c.d + 1000 * e.d + 10000 * f.d as n
                              from digits a, digits b, digits c, digits e, digits f)
             select n, n * 7, n * 0.25, replace('item number #', '#', cast(n as char(6))),

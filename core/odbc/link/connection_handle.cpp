@@ -14,14 +14,16 @@
 namespace forebay::odbc {
 namespace {
 
-SQLHENV environment() {
-  static const SQLHENV shared = [] {
-    SQLHENV made = nullptr;
-    if (!SQL_SUCCEEDED(driver_manager().alloc_handle(SQL_HANDLE_ENV, nullptr, &made)))
-      throw Error(FOREBAY_DRIVER_MISSING, "unixODBC could not start: it gave no environment");
-    driver_manager().set_env_attr(made, SQL_ATTR_ODBC_VERSION, odbc_number(SQL_OV_ODBC3), 0);
-    return made;
-  }();
+SQLHENV new_environment() {
+  SQLHENV made = nullptr;
+  if (!SQL_SUCCEEDED(driver_manager().alloc_handle(SQL_HANDLE_ENV, nullptr, &made)))
+    throw Error(FOREBAY_DRIVER_MISSING, "unixODBC could not start: it gave no environment");
+  driver_manager().set_env_attr(made, SQL_ATTR_ODBC_VERSION, odbc_number(SQL_OV_ODBC3), 0);
+  return made;
+}
+
+SQLHENV shared_environment() {
+  static const SQLHENV shared = new_environment();
   return shared;
 }
 
@@ -40,14 +42,21 @@ bool means_no_driver(const Error &error) {
 
 } // namespace
 
-ConnectionHandle::ConnectionHandle(const std::string &connection_string, Duration timeout)
-    : pooled_by_manager_(driver_manager_pools()) {
+void ConnectionHandle::FreeEnvironment::operator()(SQLHENV environment) const noexcept {
+  driver_manager().free_handle(SQL_HANDLE_ENV, environment);
+}
+
+ConnectionHandle::ConnectionHandle(const std::string &connection_string, Duration timeout,
+                                   Environment kind)
+    : own_environment_(kind == Environment::own ? new_environment() : nullptr),
+      pooled_by_manager_(driver_manager_pools()) {
   const DriverManager &odbc = driver_manager();
   const std::string sent = unrepeatable(connection_string);
   if (sent.size() > std::numeric_limits<SQLSMALLINT>::max())
     throw Error(FOREBAY_LIMIT_EXCEEDED, "the connection string is longer than ODBC's 32,767 bytes");
-  if (!SQL_SUCCEEDED(odbc.alloc_handle(SQL_HANDLE_DBC, environment(), &handle_)))
-    throw diagnose(SQL_HANDLE_ENV, environment());
+  SQLHENV environment = own_environment_ ? own_environment_.get() : shared_environment();
+  if (!SQL_SUCCEEDED(odbc.alloc_handle(SQL_HANDLE_DBC, environment, &handle_)))
+    throw diagnose(SQL_HANDLE_ENV, environment);
   if (timeout < std::chrono::hours(24)) {
     const int64_t seconds = std::chrono::ceil<std::chrono::seconds>(timeout).count();
     odbc.set_connect_attr(handle_, SQL_ATTR_LOGIN_TIMEOUT,
@@ -76,6 +85,7 @@ void ConnectionHandle::close() noexcept {
   }
   odbc.free_handle(SQL_HANDLE_DBC, handle_);
   handle_ = nullptr;
+  own_environment_.reset();
 }
 
 // A driver manager that pools would keep the session and its locks, so go round it.

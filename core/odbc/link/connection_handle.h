@@ -3,14 +3,18 @@
 #include "odbc/link/driver_manager.h"
 #include "odbc/link/link.h"
 
+#include <memory>
 #include <string>
 
 namespace forebay::odbc {
 
+// `own` is for a driver whose environment is not safe for threads to share.
+enum class Environment { shared, own };
+
 // A connected SQLHDBC.
 class ConnectionHandle {
 public:
-  ConnectionHandle(const std::string &connection_string, Duration timeout);
+  ConnectionHandle(const std::string &connection_string, Duration timeout, Environment kind);
   ConnectionHandle(const ConnectionHandle &) = delete;
   ConnectionHandle &operator=(const ConnectionHandle &) = delete;
 
@@ -31,6 +35,12 @@ private:
   void check(SQLRETURN result) const;
   void disconnect_driver() const noexcept;
 
+  // An environment that still has a connection refuses to be freed.
+  struct FreeEnvironment {
+    void operator()(SQLHENV environment) const noexcept;
+  };
+
+  std::unique_ptr<void, FreeEnvironment> own_environment_;
   SQLHDBC handle_ = nullptr;
   bool pooled_by_manager_;
 };
@@ -47,8 +57,9 @@ public:
   void set_attribute(int32_t name, uint32_t value) final { connection_.set_attribute(name, value); }
 
 protected:
-  Connected(const std::string &connection_string, Duration timeout)
-      : connection_(connection_string, timeout) {}
+  Connected(const std::string &connection_string, Duration timeout,
+            Environment kind = Environment::shared)
+      : connection_(connection_string, timeout, kind) {}
 
   ConnectionHandle connection_;
 };

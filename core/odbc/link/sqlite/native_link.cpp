@@ -89,9 +89,10 @@ std::unique_ptr<Link> NativeLink::open(const std::string &connection_string, con
   return std::make_unique<NativeLink>(connection_string, dialect, timeout, lock_wait, Capture());
 }
 
+// The driver lists an environment's connections under a lock only on Windows.
 NativeLink::NativeLink(const std::string &connection_string, const Dialect &dialect,
                        Duration timeout, Duration lock_wait, const Capture &capture)
-    : Connected(connection_string, timeout), dialect_(dialect),
+    : Connected(connection_string, timeout, Environment::own), dialect_(dialect),
       native_(caught_by(capture, connection_)), interrupter_(native_, lock_wait) {}
 
 std::unique_ptr<Statement> NativeLink::prepare(std::string_view sql) {

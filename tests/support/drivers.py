@@ -9,11 +9,13 @@ from unittest import mock
 
 
 @contextlib.contextmanager
-def quiet_drivers():
+def quiet_drivers(pooling=False):
     """Points unixODBC, here and in child processes, at a copy of its driver list with CommLog off.
 
     Debian turns it on, and psqlodbc then leaves a file in /tmp for each process, whatever the
     connection string says. Enter this before the process first uses ODBC.
+
+    `pooling` switches on unixODBC's own, which in 2.3.11 only this file can do.
     """
     drivers = configparser.ConfigParser(interpolation=None, strict=False)
     drivers.optionxform = str
@@ -21,6 +23,10 @@ def quiet_drivers():
     for driver in drivers.values():
         if "CommLog" in driver:
             driver["CommLog"] = "0"
+    if pooling:
+        for name in drivers.sections():
+            drivers[name]["CPTimeout"] = "120"
+        drivers["ODBC"] = {"Pooling": "Yes"}
     with tempfile.TemporaryDirectory(prefix="forebay-odbc-") as folder:
         with Path(folder, "odbcinst.ini").open("w") as file:
             drivers.write(file, space_around_delimiters=False)

@@ -1,6 +1,9 @@
 """Connecting and closing, with no pool opened"""
 
+import contextlib
 import sys
+
+from support.drivers import quiet_drivers
 
 from .. import connector
 from ..program import Program
@@ -8,19 +11,26 @@ from ..report import SECONDS, Row, compare, times_better
 from .keyed import growth
 
 PEER = "pyodbc, pooled by unixODBC"
+# The 64 connections that stay open move among malloc's arenas, and each keeps what it grew to.
+MOST_GROWTH_KIB = {"spellings": 1024, "strings": 64 * 1024}
 
 
 def timed(lab):
     connection_string = lab.database("postgresql").connection_string()
 
+    @contextlib.contextmanager
     def in_python(module):
         arguments = module, connection_string, "select pg_backend_pid()"
-        return Program(sys.executable, "-m", connector.__name__, *arguments)
+        with (
+            quiet_drivers(pooling=module == "pyodbc"),
+            Program(sys.executable, "-m", connector.__name__, *arguments) as program,
+        ):
+            yield program
 
     with (
+        lab.native("connect", "time", connection_string) as native,
         in_python("forebay") as ours,
         in_python("pyodbc") as theirs,
-        lab.native("connect", "time", connection_string) as native,
     ):
         programs = {"Forebay": ours, PEER: theirs, "C": native}
         times = lab.time_on_one_core({name: each.loop() for name, each in programs.items()})
@@ -30,6 +40,6 @@ def timed(lab):
 
 def run(lab):
     yield from timed(lab)
-    for kind in ("spellings", "strings"):
+    for kind, most_kib in MOST_GROWTH_KIB.items():
         program = lab.native("connect", kind, lab.database("sqlite").connection_string())
-        yield growth(program, kind, lab.choose(full=1_000_000, quick=10_000))
+        yield growth(program, kind, lab.choose(full=1_000_000, quick=10_000), most_kib)

@@ -28,13 +28,14 @@ def timed(lab, kind):
             yield Row(work, SECONDS, times[size], f"{SMALLEST} {kind}", times[SMALLEST], FLAT)
 
 
-def growth(program, kind, count):
+def growth(program, kind, count, most_kib=1024):
     with program, machine.one_core():
         program.ask(WARM_UP_KEYS)
         before = machine.private_bytes(program.pid)
         program.ask(count)
         grown = (machine.private_bytes(program.pid) - before) / 1024
-    return Row(f"Growth over {count:,} distinct {kind}", "KiB", grown, target=under(1024, "KiB"))
+    work = f"Growth over {count:,} distinct {kind}"
+    return Row(work, "KiB", grown, target=under(most_kib, "KiB"))
 
 
 def run(lab):

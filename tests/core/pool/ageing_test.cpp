@@ -168,6 +168,28 @@ TEST_F(Ageing, UpkeepRunsEachIntervalEvenInABusyPool) {
   EXPECT_EQ(script->upkeeps, 3);
 }
 
+TEST_F(Ageing, UpkeepCanBeRarerThanReaping) {
+  script->wants_upkeep = true;
+  settings.reap_interval = 1s;
+  settings.upkeep_interval = 30s;
+  open(1, 1);
+  advance(45s);
+  EXPECT_EQ(script->upkeeps, 2);
+}
+
+TEST_F(Ageing, WithFailFastOnlyABorrowerStartsAConnect) {
+  settings.fail_fast = true;
+  script->settled = Settled::needs_reset;
+  script->can_reset = false;
+  open(0, 10);
+  const uint64_t handle = borrow();
+  make_call(handle);
+  release(handle);
+  advance(1s);
+  EXPECT_EQ(script->made, 1);
+  EXPECT_EQ(script->alive, 0);
+}
+
 TEST_F(Ageing, AnIdlePoolLetsTheHousekeeperSleep) {
   open(100, 100);
   advance(1s);

@@ -140,7 +140,10 @@ void store(const Option &option, std::optional<std::string_view> key, std::strin
   }
   if (!(key ? type.store_entry(values, *key, written) : type.store(values, written))) {
     const bool quoted = type.quotable && can_quote(written);
-    throw invalid(text("`{}` {}{}must be {}", option.name,
+    // It may be one that cannot be seen, such as a no-break space.
+    const bool foreign = type.quotable && std::ranges::any_of(written, ascii::is_wide);
+    throw invalid(text("`{}` {}{}{}must be {}", option.name,
+                       foreign ? "has a character that is not ASCII: it " : "",
                        key && can_quote(*key) ? text("has a bad entry `{}`: it ", *key) : "",
                        quoted ? text("cannot be \"{}\": it ", written) : "", type.range));
   }

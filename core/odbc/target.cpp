@@ -86,7 +86,7 @@ Target target_of(const Settings &settings, const std::string &folder) {
   vendor.adopt(keywords, settings);
   target.meaning = library + '\0' + canonical_form(keywords.written(), vendor);
   for (const auto &[key, value] : keywords.inherited()) {
-    target.meaning += '\0' + key + '=' + value;
+    target.meaning += '\0' + text("{}={}", key, value);
   }
   return target;
 }

@@ -31,10 +31,11 @@ namespace {
 
 constexpr size_t kLargestFile = size_t{1} << 20;
 constexpr size_t kMostKeyParts = 32;
+constexpr size_t kMostDots = 30'000;
 constexpr size_t kNowhere = std::string_view::npos;
 
-// Where the next dot is, if only one part of a key lies between it and the dot at `at`.
-size_t next_dot_of_key(std::string_view contents, size_t at) {
+// Where the next sign is, if one part of a key lies between it and the dot at `at`.
+size_t after_key_part(std::string_view contents, size_t at) {
   at = contents.find_first_not_of(" \t", at + 1);
   const char quote = at == kNowhere ? '\0' : contents[at];
   if (quote == '"' || quote == '\'') {
@@ -47,21 +48,30 @@ size_t next_dot_of_key(std::string_view contents, size_t at) {
     at = contents.find_first_of(". \t\n=,]\"'", at);
     at = at == start ? kNowhere : at;
   }
-  at = contents.find_first_not_of(" \t", at);
-  return at != kNowhere && contents[at] == '.' ? at : kNowhere;
+  return contents.find_first_not_of(" \t", at);
 }
 
-// toml++ bounds the nesting of values, but recurses as deep as a dotted key is long.
-void refuse_deep_keys(std::string_view contents, std::string_view file) {
-  for (size_t first = contents.find('.'); first != kNowhere;
-       first = contents.find('.', first + 1)) {
+// toml++ bounds the nesting of values. But it recurses as deep as a dotted key is long, and
+// searches a list of all the tables that dots or "[[" have made, so those are bounded before it
+// starts.
+void refuse_costly_keys(std::string_view contents, std::string_view file) {
+  const auto is_one_of = [&](size_t at, std::string_view signs) {
+    return at < contents.size() && signs.find(contents[at]) != kNowhere;
+  };
+  size_t tables = 0;
+  for (size_t at = 0; at < contents.size(); ++at) {
     size_t parts = 1;
-    for (size_t dot = first; dot != kNowhere; dot = next_dot_of_key(contents, dot)) {
-      if (++parts > kMostKeyParts) {
-        const size_t line = 1 + std::count(contents.begin(), contents.begin() + first, '\n');
-        throw Error(FOREBAY_LIMIT_EXCEEDED, text("{}: more than {} names are joined by dots",
-                                                 place_in(file, line), kMostKeyParts));
-      }
+    for (size_t dot = at; is_one_of(dot, ".") && parts <= kMostKeyParts; ++parts) {
+      dot = after_key_part(contents, dot);
+      tables += parts == 1 && is_one_of(dot, ".=]") ? 1 : 0;
+    }
+    tables += contents.substr(at).starts_with("[[") && !is_one_of(at + 2, "[") ? 1 : 0;
+    if (parts > kMostKeyParts || tables > kMostDots) {
+      const size_t line = 1 + std::count(contents.begin(), contents.begin() + at, '\n');
+      throw Error(FOREBAY_LIMIT_EXCEEDED,
+                  text("{}: too many names are joined by dots; the limits are {} in a row, and {} "
+                       "in a file",
+                       place_in(file, line), kMostKeyParts, kMostDots));
     }
   }
 }
@@ -173,7 +183,7 @@ Node parse_document(std::string_view contents, std::string_view file) {
       contents.substr(0, 2).find('\0') != kNowhere) {
     throw invalid(text("{} seems to be in UTF-16; save it as UTF-8", file));
   }
-  refuse_deep_keys(contents, file);
+  refuse_costly_keys(contents, file);
   try {
     return convert(toml::parse(contents), "", 1);
   } catch (const toml::parse_error &error) {

@@ -1,4 +1,4 @@
-// Working out what a spelling means takes tens of microseconds, so the answer is remembered as a
+// Working out what a spelling means takes many microseconds, so the answer is remembered as a
 // route: by the process, and the last few by each thread.
 
 #include "manager/implicit/connect.h"

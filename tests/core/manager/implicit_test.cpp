@@ -127,6 +127,7 @@ TEST_F(Implicit, ThreadsConnectWhilePoolsAreEvicted) {
 TEST_F(Implicit, APoolHasNoMinimumAndWarnsOfNoLeak) {
   const Values values = recipe(kMariadb).values;
   EXPECT_EQ(values.prewarm + values.min_size, 0);
+  EXPECT_EQ(values.idle_timeout + values.reap_interval, 3s);
   EXPECT_EQ(values.leak_warning, kForever);
   EXPECT_TRUE(values.fail_fast && values.as_the_driver);
   EXPECT_THAT(refusal([] {

@@ -73,6 +73,7 @@ TEST(File, FaultsGiveTheLineAndTheFix) {
       {"max_size = [1, 2]", "line 3: `max_size` must be a whole number"},
       {"timeout = 00:00:30", "line 3: `timeout` must be a time such as"},
       {"timeout = 30s", "line 3: bad TOML at `timeout`"},
+      {"timeout = '30\xC2\xA0s'", "line 3: `timeout` has a character that is not ASCII"},
       {"timeout = 30s", "text needs quotes"},
       {"password = 1_000", "line 3: `password` must be written in quotes"},
       {"label_weights = 3", "line 3: `label_weights` must be a table"},
@@ -114,6 +115,7 @@ TEST(File, RefusesWhatIsPastALimit) {
   for (const char *part : {"a.", "'=' . ", R"("\".".)"}) {
     EXPECT_THAT(fault_in("[" + repeated(part, 100'000) + "a]"), HasSubstr("joined by dots"));
   }
+  EXPECT_THAT(fault_in(repeated("a.b = 1\n", 40'000)), HasSubstr("line 30001: too many names"));
   std::string pools;
   for (int number = 0; number <= 1000; ++number) {
     pools += text("[pools.p{}]\n", number);

@@ -30,7 +30,11 @@ protected:
 
   ~InFolder() override {
     std::filesystem::current_path(before_);
-    std::filesystem::remove_all(folder);
+    // A connect that a closed pool gave up on may still be creating its file.
+    std::error_code error;
+    do {
+      std::filesystem::remove_all(folder, error);
+    } while (error == std::errc::directory_not_empty);
   }
 
   static void write(const std::string &path, const std::string &contents) {

@@ -38,6 +38,21 @@ function(require_header target header package)
   target_include_directories(${target} SYSTEM PUBLIC ${${folder}})
 endfunction()
 
+# Compiles each folder of a target as one unit, several times faster than file by file. So the files
+# of a folder must not reuse one another's private names.
+function(compile_by_folder target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    # Profiles are alike on purpose, and text.cpp sets fmt up in its own way.
+    if(NOT source MATCHES "/vendors/[^/]*$|/pool/text.cpp$")
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()
+
 # A folder of core, as a library that sees only the folders that it names.
 function(add_core name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/${name}/*.cpp)
@@ -45,6 +60,7 @@ function(add_core name)
   set_target_properties(forebay_${name} PROPERTIES CXX_VISIBILITY_PRESET hidden)
   target_include_directories(forebay_${name} PUBLIC core capi/include)
   target_link_libraries(forebay_${name} PUBLIC ${ARGN})
+  compile_by_folder(forebay_${name})
 endfunction()
 
 add_core(pool Threads::Threads)
@@ -58,6 +74,7 @@ require_header(forebay_manager toml++/toml.h libtomlplusplus-dev)
 file(GLOB capi_sources CONFIGURE_DEPENDS capi/*.cpp)
 add_library(forebay SHARED ${capi_sources})
 add_library(Forebay::forebay ALIAS forebay)
+compile_by_folder(forebay)
 target_link_libraries(forebay PRIVATE forebay_manager)
 target_include_directories(forebay PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/capi/include>

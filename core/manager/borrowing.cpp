@@ -7,7 +7,7 @@
 namespace forebay::manager {
 namespace {
 
-void label(uint64_t conn, const pool::Labels &labels, bool is_odbc) {
+void commit_labels(uint64_t conn, const pool::Labels &labels, bool is_odbc) {
   std::vector<pool::LabelChange> changes;
   for (const auto &[name, value] : labels) {
     changes.push_back({name, value});
@@ -48,7 +48,7 @@ void BorrowPolicy::complete(uint64_t conn) const {
     }();
     if (!unmatched.empty()) {
       set_up_labels(conn, unmatched);
-      label(conn, unmatched, options->is_for_odbc());
+      commit_labels(conn, unmatched, options->is_for_odbc());
     }
   } catch (const std::exception &) {
     // Its state may be half set up, under labels that no longer describe it.

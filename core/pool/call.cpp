@@ -215,7 +215,7 @@ void Call::report_lost() {
   if ((slot_.word.fetch_or(word::kBroken) & word::kBroken) == 0) {
     State &pool = *slot_.member->pool;
     const Lock lock(pool);
-    note_lost(pool, *slot_.member, "the server hung up");
+    note_lost(pool, *slot_.member, "a borrower found it dead");
   }
 }
 

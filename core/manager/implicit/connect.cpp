@@ -60,7 +60,7 @@ struct Routes {
 
 Routes &routes() { return guarded_over_forks<Routes>(); }
 
-[[gnu::constructor]] void prepare_for_forks() { routes(); }
+[[gnu::constructor]] void prepare_routes_for_forks() { routes(); }
 
 size_t hash_of(const Spelling &spelling) {
   const std::hash<std::string_view> hash;

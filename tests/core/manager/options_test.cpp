@@ -19,7 +19,7 @@ Options with(const Changes &changes, const Options &options = base) {
   return options.with(changes);
 }
 
-std::string refusal(const Changes &changes) {
+std::string refusal_of(const Changes &changes) {
   try {
     with(changes);
   } catch (const Error &error) {
@@ -82,8 +82,8 @@ TEST(Options, ZeroNeverSpinsOrKillsHealthyWork) {
     EXPECT_EQ(with({{name, "1e-05"}}).pool().*field, 1ms) << name;
   }
   for (const char *name : {"reap_interval", "validation_timeout", "connect_timeout"}) {
-    EXPECT_THAT(refusal({{name, "0"}}), HasSubstr("above 0"));
-    EXPECT_THAT(refusal({{name, "off"}}), HasSubstr("finite"));
+    EXPECT_THAT(refusal_of({{name, "0"}}), HasSubstr("above 0"));
+    EXPECT_THAT(refusal_of({{name, "off"}}), HasSubstr("finite"));
   }
   EXPECT_EQ(with({{"timeout", "0"}}).pool().timeout, 0s);
   EXPECT_EQ(with({{"timeout", "-1"}}).pool().timeout, kForever);
@@ -132,7 +132,7 @@ TEST(Options, ARefusalNamesTheCauseAndTheFix) {
       {{{"password", ""}, {"password_file", "f"}}, "both set"},
       {Changes(1001, {"init_sql", "a"}), "at most 1000"}};
   for (const auto &[changes, wanted] : cases) {
-    EXPECT_THAT(refusal(changes), HasSubstr(wanted));
+    EXPECT_THAT(refusal_of(changes), HasSubstr(wanted));
   }
 }
 
@@ -143,7 +143,7 @@ TEST(Options, ARefusalHoldsNoSecretAndIsShort) {
       {"pasword", "hunter2"},           {"PWD=hunter2", "1"},        {huge, "1"},
       {"timeout", "DSN=a;PWD=hunter2"}, {"max_size", huge}};
   for (const Assignment &change : cases) {
-    EXPECT_THAT(refusal({change}), testing::AllOf(Not("accepted"), Not(HasSubstr("hunter2"))));
+    EXPECT_THAT(refusal_of({change}), testing::AllOf(Not("accepted"), Not(HasSubstr("hunter2"))));
   }
 }
 

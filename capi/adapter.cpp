@@ -16,7 +16,7 @@ namespace {
 // it to end would then only stall that thread.
 template <typename Callback, typename... Values>
 auto call_user(Callback *callback, Values... values) {
-  pool::Workers::hurry();
+  pool::Workers::note(pool::Workers::Doing::callback);
   return callback(values...);
 }
 

@@ -4,6 +4,7 @@
 #include "odbc/session/session.h"
 #include "odbc/source.h"
 #include "odbc/target.h"
+#include "pool/workers.h"
 
 #include <sqlext.h>
 
@@ -57,6 +58,7 @@ public:
   std::unique_ptr<pool::Resource> create(const pool::Order &order) override {
     const Shared &source = current();
     if (primed_.exchange(source.get()) != source.get()) {
+      pool::Workers::note(pool::Workers::Doing::loading);
       source->vendor.prime_driver(source->keywords);
     }
     const int first_descriptor = Socket::next_descriptor();

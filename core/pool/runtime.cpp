@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 // A connect loads its driver under the driver manager's lock, so it is given longer than a
 // statement, which holds that lock only for moments.
 constexpr Duration kPatienceWithJobs = 500ms;
-constexpr Duration kPatienceWithCalls = 30ms;
+constexpr Duration kPatienceWithCalls = 20ms;
 constexpr int kMostExitHooks = 16;
 
 } // namespace

@@ -11,7 +11,9 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr Duration kLinger = std::chrono::seconds(5);
-constexpr Duration kPatienceWhenHurried = std::chrono::milliseconds(10);
+constexpr Duration kPatienceWithCallbacks = std::chrono::milliseconds(10);
+// A fork from Python stops all its threads, so this and the wait for calls count against deadlines.
+constexpr Duration kPatienceAtFork = std::chrono::milliseconds(20);
 
 } // namespace
 
@@ -71,27 +73,27 @@ void Workers::work() {
   --available_;
 }
 
-void Workers::await_running(std::unique_lock<std::mutex> &lock, Duration patience) {
-  const Time limit = Clock::now() + patience;
+void Workers::await_running(std::unique_lock<std::mutex> &lock, Duration usual, Duration longest) {
+  const Time limit = Clock::now() + longest;
   for (;;) {
-    const bool queued = holds_ == 0 && !jobs_.empty();
-    if (running_.empty() && !queued) {
-      return;
-    }
-    Time until = queued ? limit : Time{};
+    Time until = holds_ == 0 && !jobs_.empty() ? limit : Time{};
     for (const Running &job : running_) {
-      until = std::max(until, job.began + (job.hurried ? kPatienceWhenHurried : patience));
+      const Duration patience = job.doing == Doing::callback  ? kPatienceWithCallbacks
+                                : job.doing == Doing::loading ? longest
+                                                              : usual;
+      until = std::min(std::max(until, job.began + patience), limit);
     }
-    if (finished_.wait_until(lock, std::min(until, limit)) == std::cv_status::timeout) {
+    if (Clock::now() >= until) {
       return;
     }
+    finished_.wait_until(lock, until);
   }
 }
 
 void Workers::hold(Duration patience) {
   std::unique_lock lock(mutex_);
   ++holds_;
-  await_running(lock, patience);
+  await_running(lock, kPatienceAtFork, patience);
 }
 
 void Workers::release() {
@@ -101,17 +103,17 @@ void Workers::release() {
   posted_.notify_all();
 }
 
-void Workers::hurry() {
+void Workers::note(Doing doing) {
   if (current_ != nullptr) {
     const std::lock_guard lock(current_->workers->mutex_);
-    current_->hurried = true;
+    current_->doing = doing;
     current_->workers->finished_.notify_all();
   }
 }
 
 void Workers::settle(Duration patience) {
   std::unique_lock lock(mutex_);
-  await_running(lock, patience);
+  await_running(lock, patience, patience);
 }
 
 } // namespace forebay::pool

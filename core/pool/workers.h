@@ -19,25 +19,31 @@ class Workers {
 public:
   void post(std::function<void()> job);
 
-  // Keeps jobs from starting, and waits for those that started less than `patience` ago. An older
-  // one is blocked on a server.
+  // Keeps jobs from starting, and waits a moment for those that have just started, or up to
+  // `patience` for one that is loading a driver. An older job is blocked on a server.
   void hold(Duration patience);
   void release();
   // Waits up to `patience` for all jobs, without holding any back.
   void settle(Duration patience);
-  // From within a job: both of those are to wait for it only for a moment.
-  static void hurry();
+
+  enum class Doing {
+    driver_work,
+    loading,  // under the driver manager's lock, which a forked child would never get back
+    callback, // a user's, which may be waiting for the thread that waits for it
+  };
+  // From within a job.
+  static void note(Doing doing);
 
 private:
   struct Running {
     Workers *workers;
     Time began;
-    bool hurried = false;
+    Doing doing = Doing::driver_work;
   };
 
   void hire();
   void work();
-  void await_running(std::unique_lock<std::mutex> &lock, Duration patience);
+  void await_running(std::unique_lock<std::mutex> &lock, Duration usual, Duration longest);
 
   static thread_local Running *current_;
   std::mutex mutex_;

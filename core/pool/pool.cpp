@@ -11,6 +11,10 @@
 namespace forebay::pool {
 namespace {
 
+// A connect that nobody wants any more is waited for this long, so that it opens no file or session
+// after `close` has returned. One that takes longer is waiting on a server that may never answer.
+constexpr Duration kPatienceWithConnects = std::chrono::milliseconds(250);
+
 void require_open(const State &pool) {
   if (pool.closed) {
     throw explain_closed(pool);
@@ -231,22 +235,25 @@ void Pool::close(Duration timeout) const {
   State &pool = *state_;
   Lock lock(pool);
   const Time deadline = after(pool.now, timeout);
-  pool.closed = true;
+  if (!std::exchange(pool.closed, true)) {
+    pool.closed_at = pool.now;
+  }
   while (Wait *wait = pool.waiters.oldest()) {
     fail_wait(pool, *wait, explain_closed(pool));
   }
   doom_all(pool);
   let_go_if_finished(pool);
   pool.changed.notify_all();
-  // A connect that nobody wants any more is not worth waiting for.
-  while (pool.counted > pool.opening) {
+  const Time forget_connects = pool.closed_at + kPatienceWithConnects;
+  while (const int64_t left = pool.counted - (pool.now < forget_connects ? 0 : pool.opening)) {
     if (pool.now >= deadline) {
       throw Error(FOREBAY_TIMEOUT,
-                  text("pool '{}' is closed, but {} connections were still in use or closing after "
-                       "{}; each closes when it comes back",
-                       pool.settings.name, pool.counted - pool.opening, describe(timeout)));
+                  text("pool '{}' is closed, but {} connections were still in use, opening or "
+                       "closing after {}; each closes when it comes back",
+                       pool.settings.name, left, describe(timeout)));
     }
-    lock.sleep(pool.changed, deadline);
+    lock.sleep(pool.changed,
+               pool.now < forget_connects ? std::min(deadline, forget_connects) : deadline);
   }
 }
 

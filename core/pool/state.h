@@ -75,6 +75,7 @@ struct State : Contents, std::enable_shared_from_this<State> {
   bool vetting = false; // the adapter `matches`
   bool suspended = false;
   bool closed = false;
+  Time closed_at{};
   Time now{}; // read when the lock was taken
 
   int64_t limit() const { return sole ? 1 : settings.max_size; }

@@ -152,7 +152,7 @@ TEST_F(Ageing, TheIrreplaceableIsNeverClosedToMakeRoom) {
   reconfigure(); // above its limit, until the other connect ends
   host.run_jobs();
   const LoginView ann{"ann", "a"};
-  pool->cancel_wait(*wait({.login = ann}));
+  EXPECT_NE(status_of([&] { wait({.login = ann}); }), FOREBAY_OK);
   EXPECT_EQ(resource_of(Call(borrow())).serial, 1);
 }
 

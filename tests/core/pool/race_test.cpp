@@ -244,7 +244,9 @@ TEST_F(Race, CloseAgainstUse) {
 
 TEST_F(Race, CloseAgainstAConnect) {
   open_cold();
-  pool->close(0s);
+  EXPECT_EQ(status_of([&] { pool->close(0s); }), FOREBAY_TIMEOUT);
+  advance_with_jobs_hanging(1s);
+  EXPECT_EQ(status_of([&] { pool->close(0s); }), FOREBAY_OK) << "it has waited long enough";
   host.run_jobs();
   EXPECT_EQ(script->made, 1);
   EXPECT_EQ(script->alive, 0);

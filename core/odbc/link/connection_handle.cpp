@@ -48,25 +48,25 @@ void ConnectionHandle::FreeEnvironment::operator()(SQLHENV environment) const no
 
 ConnectionHandle::ConnectionHandle(const std::string &connection_string, Duration timeout,
                                    Environment kind)
-    : own_environment_(kind == Environment::own ? new_environment() : nullptr),
+    : odbc_(driver_manager()),
+      own_environment_(kind == Environment::own ? new_environment() : nullptr),
       pooled_by_manager_(driver_manager_pools()) {
-  const DriverManager &odbc = driver_manager();
   const std::string sent = unrepeatable(connection_string);
   if (sent.size() > std::numeric_limits<SQLSMALLINT>::max())
     throw Error(FOREBAY_LIMIT_EXCEEDED, "the connection string is longer than ODBC's 32,767 bytes");
   SQLHENV environment = own_environment_ ? own_environment_.get() : shared_environment();
-  if (!SQL_SUCCEEDED(odbc.alloc_handle(SQL_HANDLE_DBC, environment, &handle_)))
+  if (!SQL_SUCCEEDED(odbc_.alloc_handle(SQL_HANDLE_DBC, environment, &handle_)))
     throw diagnose(SQL_HANDLE_ENV, environment);
   if (timeout < std::chrono::hours(24)) {
     const int64_t seconds = std::chrono::ceil<std::chrono::seconds>(timeout).count();
-    odbc.set_connect_attr(handle_, SQL_ATTR_LOGIN_TIMEOUT,
-                          odbc_number(std::max<int64_t>(seconds, 1)), 0);
+    odbc_.set_connect_attr(handle_, SQL_ATTR_LOGIN_TIMEOUT,
+                           odbc_number(std::max<int64_t>(seconds, 1)), 0);
   }
-  if (SQL_SUCCEEDED(odbc.driver_connect(handle_, nullptr, odbc_text(sent), SQL_NTS, nullptr, 0,
-                                        nullptr, SQL_DRIVER_NOPROMPT)))
+  if (SQL_SUCCEEDED(odbc_.driver_connect(handle_, nullptr, odbc_text(sent), SQL_NTS, nullptr, 0,
+                                         nullptr, SQL_DRIVER_NOPROMPT)))
     return;
   Error error = diagnose(SQL_HANDLE_DBC, handle_);
-  odbc.free_handle(SQL_HANDLE_DBC, handle_);
+  odbc_.free_handle(SQL_HANDLE_DBC, handle_);
   if (means_no_driver(error))
     throw Error(FOREBAY_DRIVER_MISSING, std::move(error.message));
   throw Error(std::move(error));
@@ -75,28 +75,26 @@ ConnectionHandle::ConnectionHandle(const std::string &connection_string, Duratio
 void ConnectionHandle::close() noexcept {
   if (handle_ == nullptr)
     return;
-  const DriverManager &odbc = driver_manager();
   if (pooled_by_manager_)
     disconnect_driver();
   // Some drivers refuse while a transaction is open.
-  if (!SQL_SUCCEEDED(odbc.disconnect(handle_))) {
-    odbc.end_tran(SQL_HANDLE_DBC, handle_, SQL_ROLLBACK);
-    odbc.disconnect(handle_);
+  if (!SQL_SUCCEEDED(odbc_.disconnect(handle_))) {
+    odbc_.end_tran(SQL_HANDLE_DBC, handle_, SQL_ROLLBACK);
+    odbc_.disconnect(handle_);
   }
-  odbc.free_handle(SQL_HANDLE_DBC, handle_);
+  odbc_.free_handle(SQL_HANDLE_DBC, handle_);
   handle_ = nullptr;
   own_environment_.reset();
 }
 
 // A driver manager that pools would keep the session and its locks, so go round it.
 void ConnectionHandle::disconnect_driver() const noexcept {
-  const DriverManager &odbc = driver_manager();
   void *library = nullptr;
   SQLHDBC own_handle = nullptr;
-  odbc.get_info(handle_, SQL_DRIVER_HLIB, &library, sizeof library, nullptr);
-  odbc.get_info(handle_, SQL_DRIVER_HDBC, &own_handle, sizeof own_handle, nullptr);
+  odbc_.get_info(handle_, SQL_DRIVER_HLIB, &library, sizeof library, nullptr);
+  odbc_.get_info(handle_, SQL_DRIVER_HDBC, &own_handle, sizeof own_handle, nullptr);
   // unixODBC loads drivers through libltdl.
-  void *(*const find)(void *, const char *) = odbc.library.find("lt_dlsym");
+  void *(*const find)(void *, const char *) = odbc_.library.find("lt_dlsym");
   if (find == nullptr || library == nullptr || own_handle == nullptr)
     return;
   if (const decltype(&SQLDisconnect) disconnect = Library::Symbol{find(library, "SQLDisconnect")})
@@ -110,39 +108,39 @@ void ConnectionHandle::check(SQLRETURN result) const {
 
 std::string ConnectionHandle::info_text(SQLUSMALLINT type) const {
   std::string value(std::numeric_limits<SQLSMALLINT>::max() / 4, '\0');
-  check(driver_manager().get_info(handle_, type, value.data(),
-                                  static_cast<SQLSMALLINT>(value.size() - 1), nullptr));
+  check(odbc_.get_info(handle_, type, value.data(), static_cast<SQLSMALLINT>(value.size() - 1),
+                       nullptr));
   return value.substr(0, value.find('\0'));
 }
 
 uint32_t ConnectionHandle::info_number(SQLUSMALLINT type) const {
   static_assert(std::endian::native == std::endian::little, "some numbers have only 16 bits");
   std::array<uint32_t, 2> value{};
-  check(driver_manager().get_info(handle_, type, value.data(), sizeof value[0], nullptr));
+  check(odbc_.get_info(handle_, type, value.data(), sizeof value[0], nullptr));
   return value[0];
 }
 
 void ConnectionHandle::set_text_attribute(SQLINTEGER name, const std::string &value) const {
-  check(driver_manager().set_connect_attr(handle_, name, odbc_text(value), SQL_NTS));
+  check(odbc_.set_connect_attr(handle_, name, odbc_text(value), SQL_NTS));
 }
 
 uint32_t ConnectionHandle::attribute(SQLINTEGER name) const {
   std::array<uint32_t, 2> value{}; // some drivers write a SQLULEN
-  check(driver_manager().get_connect_attr(handle_, name, value.data(), SQL_IS_UINTEGER, nullptr));
+  check(odbc_.get_connect_attr(handle_, name, value.data(), SQL_IS_UINTEGER, nullptr));
   return value[0] | value[1];
 }
 
 void ConnectionHandle::set_attribute(SQLINTEGER name, uint32_t value) const {
-  check(driver_manager().set_connect_attr(handle_, name, odbc_number(value), SQL_IS_UINTEGER));
+  check(odbc_.set_connect_attr(handle_, name, odbc_number(value), SQL_IS_UINTEGER));
 }
 
 void ConnectionHandle::end_transaction(SQLSMALLINT how) const {
-  check(driver_manager().end_tran(SQL_HANDLE_DBC, handle_, how));
+  check(odbc_.end_tran(SQL_HANDLE_DBC, handle_, how));
 }
 
 SQLHSTMT ConnectionHandle::new_statement() const {
   SQLHSTMT statement = nullptr;
-  check(driver_manager().alloc_handle(SQL_HANDLE_STMT, handle_, &statement));
+  check(odbc_.alloc_handle(SQL_HANDLE_STMT, handle_, &statement));
   return statement;
 }
 

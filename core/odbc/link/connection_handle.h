@@ -40,6 +40,7 @@ private:
     void operator()(SQLHENV environment) const noexcept;
   };
 
+  const DriverManager &odbc_;
   std::unique_ptr<void, FreeEnvironment> own_environment_;
   SQLHDBC handle_ = nullptr;
   bool pooled_by_manager_;

@@ -98,6 +98,7 @@ class Cursor:
     fetchval = _fetch(_native.Cursor.fetchval, lambda _: 1)
     skip = _fetch(_native.Cursor.skip, lambda _, count: count)
     nextset = _fetch(_native.Cursor.nextset, lambda _: _ALL)
+    fetch_arrow = _fetch(_native.Cursor.fetch_arrow, lambda _: _ALL)
 
     async def close(self) -> None:
         """Drops the rows not yet fetched."""

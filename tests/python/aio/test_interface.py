@@ -2,6 +2,7 @@ import asyncio
 import contextvars
 import threading
 
+import pyarrow
 import pytest
 
 import forebay
@@ -26,6 +27,12 @@ async def test_a_block_commits_or_rolls_back(pool, database):
     assert (stored_ids(database), pool.stats().in_use) == ([1], 0)
     with pytest.raises(forebay.ProgrammingError, match="returned"):
         await conn.execute("select 1")
+
+
+async def test_rows_come_as_arrow_columns(pool):
+    async with pool.acquire() as conn:
+        cursor = await conn.execute(TEN_THOUSAND)
+        assert pyarrow.table(await cursor.fetch_arrow()).num_rows == 10_000
 
 
 async def test_commit_rollback_close_and_discard(pool, database):

@@ -42,4 +42,6 @@ def run(lab):
     yield from timed(lab)
     for kind, most_kib in MOST_GROWTH_KIB.items():
         program = lab.native("connect", kind, lab.database("sqlite").connection_string())
-        yield growth(program, kind, lab.choose(full=1_000_000, quick=10_000), most_kib)
+        # A million connects take minutes.
+        count = 1_000_000 if lab.large else lab.choose(full=50_000, quick=10_000)
+        yield growth(program, kind, count, most_kib)

@@ -1,11 +1,11 @@
-"""Pre-warming PostgreSQL connections, with 20 ms added to each login"""
+"""Pre-warming, with 20 ms added to each login"""
 
 import functools
 import time
 
 from support.proxy import Proxy
 
-from .. import pools
+from .. import pools, workload
 from ..measure import medians
 from ..report import SECONDS, compare, times_better
 
@@ -18,8 +18,8 @@ def time_to_open(kind, *arguments, **options):
         return time.perf_counter() - started
 
 
-def run(lab):
-    server = lab.database("postgresql")
+def measure(lab, name, peers):
+    server = lab.database(name)
     rounds, size = lab.choose(full=(3, 100), quick=(1, 40))
     with Proxy(server, login_delay=0.020) as proxy:
 
@@ -29,7 +29,12 @@ def run(lab):
         trials = {
             "Forebay": trial(pools.Forebay),
             SERIAL: trial(pools.Forebay, connect_concurrency=1),
-            pools.PsycopgPool.name: trial(pools.PsycopgPool),
-        }
+        } | {peer.name: trial(peer) for peer in peers}
         times = medians(trials, rounds)
-    yield from compare(f"{size} connections", SECONDS, times, {SERIAL: times_better(3)})
+    work = f"{workload.TITLES[name]}, {size} connections"
+    return compare(work, SECONDS, times, {SERIAL: times_better(3)})
+
+
+def run(lab):
+    yield from measure(lab, "postgresql", [pools.PsycopgPool])
+    yield from measure(lab, "mariadb", [])

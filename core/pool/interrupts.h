@@ -16,7 +16,7 @@ struct Aside {
 
 // How long a cancel has to work before the resource is severed. After a deadline it is short, since
 // the deadline must hold on a frozen server too.
-inline constexpr Duration kGraceAfterDeadline = std::chrono::milliseconds(70);
+inline constexpr Duration kGraceAfterDeadline = std::chrono::milliseconds(45);
 inline constexpr Duration kGraceAfterCancel = std::chrono::milliseconds(400);
 
 // The word that cancels the running call; the pin in it belongs to `start_cancel`.

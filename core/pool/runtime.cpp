@@ -18,6 +18,7 @@ using namespace std::chrono_literals;
 // statement, which holds that lock only for moments.
 constexpr Duration kPatienceWithJobs = 500ms;
 constexpr Duration kPatienceWithCalls = 20ms;
+constexpr Duration kLeastPatienceWithCalls = 5ms;
 constexpr int kMostExitHooks = 16;
 
 } // namespace
@@ -63,9 +64,11 @@ void Runtime::log(int32_t level, const std::string &pool, std::string message) {
 void Runtime::before_fork() {
   Runtime &self = instance();
   self.one_fork_.lock();
+  const Time began = self.now();
   self.workers_.hold(kPatienceWithJobs);
   forking = true;
-  const Time limit = self.now() + kPatienceWithCalls;
+  // The two waits overlap, since a fork from Python stops every thread, deadlines and all.
+  const Time limit = std::max(began + kPatienceWithCalls, self.now() + kLeastPatienceWithCalls);
   while (any_slot_in_call() && self.now() < limit) {
     std::this_thread::sleep_for(100us);
   }

@@ -12,7 +12,7 @@ using Clock = std::chrono::steady_clock;
 
 constexpr Duration kLinger = std::chrono::seconds(5);
 constexpr Duration kPatienceWithCallbacks = std::chrono::milliseconds(10);
-// A fork from Python stops all its threads, so this and the wait for calls count against deadlines.
+
 constexpr Duration kPatienceAtFork = std::chrono::milliseconds(20);
 
 } // namespace

@@ -30,7 +30,7 @@ TEST_F(Calls, ADeadlineCancelsAndThenSevers) {
     advance(1ns);
     EXPECT_EQ(script->cancels, 1);
     EXPECT_EQ(call.interruption().status, FOREBAY_QUERY_TIMEOUT);
-    advance(60ms);
+    advance(35ms);
     EXPECT_GT(script->cancels, 1) << "the first may have come before the statement was sent";
     EXPECT_EQ(script->severs, 0);
     advance(20ms);

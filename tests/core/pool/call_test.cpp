@@ -70,7 +70,7 @@ TEST_F(Calls, ARollbackThatHangsIsSevered) {
   open(1, 1);
   script->while_settling = [&](Call &call) {
     call.arm_for_cleanup();
-    advance(5s + 100ms);
+    advance(5s + 60ms);
   };
   const uint64_t handle = borrow();
   make_call(handle);

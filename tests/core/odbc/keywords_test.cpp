@@ -75,5 +75,14 @@ TEST(Vendors, AreChosenByTheDriversFileName) {
   EXPECT_EQ(&vendor_for("/opt/psqlodbc/libother.so"), &generic_vendor());
 }
 
+TEST(PostgresqlErrors, ALossWhilePreparingIsALostConnection) {
+  const auto is_lost = [](const char *words, const char *state) {
+    return postgresql_vendor().is_lost({FOREBAY_DATABASE_ERROR, words, state});
+  };
+  EXPECT_TRUE(is_lost("The connection has been lost;\nError while preparing parameters", "HY000"));
+  EXPECT_FALSE(is_lost("Error while preparing parameters", "HY000"));
+  EXPECT_FALSE(is_lost("invalid input syntax: The connection has been lost", "22P02"));
+}
+
 } // namespace
 } // namespace forebay::odbc

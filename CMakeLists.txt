@@ -63,6 +63,17 @@ function(add_core name)
   compile_by_folder(forebay_${name})
 endfunction()
 
+# HTTP and JSON, for the folders that link forebay_http. Debian builds cpp-httplib with TLS.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(httplib IMPORTED_TARGET cpp-httplib libssl libcrypto)
+find_package(nlohmann_json QUIET)
+if(NOT httplib_FOUND OR NOT nlohmann_json_FOUND)
+  message(FATAL_ERROR "Forebay needs cpp-httplib, OpenSSL and nlohmann/json. "
+    "On Debian: apt-get install libcpp-httplib-dev libssl-dev nlohmann-json3-dev")
+endif()
+add_library(forebay_http INTERFACE)
+target_link_libraries(forebay_http INTERFACE PkgConfig::httplib nlohmann_json::nlohmann_json)
+
 add_core(pool Threads::Threads)
 require_header(forebay_pool fmt/core.h libfmt-dev)
 add_core(odbc forebay_pool ${CMAKE_DL_LIBS})

@@ -38,7 +38,8 @@ need_python() {
 
 # Enough to build the library and the Python module, and to run them on SQLite.
 need_toolchain() {
-  need_debian g++ cmake ninja-build ccache python3-dev \
+  need_debian g++ cmake ninja-build ccache pkgconf python3-dev \
+    libcpp-httplib-dev libssl-dev nlohmann-json3-dev \
     libfmt-dev libtomlplusplus-dev unixodbc-dev libsqlite3-dev libsqliteodbc
   need_python build pybind11 scikit-build-core
   export CMAKE_GENERATOR=Ninja
@@ -53,4 +54,9 @@ need_toolchain() {
 
 need_servers() {
   need_debian postgresql mariadb-server odbc-postgresql odbc-mariadb
+}
+
+need_clusters() {
+  need_servers
+  need_debian galera-4 etcd-server python3-etcd patroni openssl
 }

@@ -1,4 +1,4 @@
-"""The life cycle that every throwaway database server shares."""
+"""The life cycle that every throwaway server shares."""
 
 import contextlib
 import os
@@ -21,7 +21,10 @@ PATIENCE = 60
 # Reads the server's current pid until our end of its pipe closes, however this process ends.
 JANITOR = """
 while read -r line; do pid=$line; done
-if [ -n "$pid" ]; then kill -"$2" "$pid"; kill -CONT "$pid"; sleep 1; fi
+if [ -n "$pid" ]; then
+  pids="$pid $(head -1 "$1/data/postmaster.pid")"  # Patroni's PostgreSQL is no child of it
+  kill -"$2" $pids; kill -CONT $pids; sleep 1
+fi
 rm -rf "$1"
 """
 
@@ -51,30 +54,24 @@ def signal_all(pids, number):
             os.kill(pid, number)
 
 
-class Server:
-    """A server on a free loopback port, with its files in a temporary folder.
+class Daemon:
+    """A program on a free loopback port, with its files in a temporary folder.
 
-    It runs from construction until `close()`, or the end of this process. The login `user` has
-    every privilege and needs its password. `fsync` matters only if the machine stops: a killed
-    server loses no acknowledged commit either way.
+    It runs from construction until `close()`, or the end of this process.
     """
 
-    user = USER
-    password = PASSWORD
-    database = DATABASE
     host = HOST
 
     name: str
-    driver: str
     account: str  # the system user that runs it in place of root
     stop_signal: signal.Signals  # a clean shutdown that does not wait for clients
     abort_signal: signal.Signals  # the quickest end that leaves nothing outside the folder
 
-    def __init__(self, fsync=False):
-        self.fsync = fsync
+    def __init__(self):
         self.folder = Path(tempfile.mkdtemp(prefix=f"forebay-{self.name}-"))
-        self._reservation = reserve_port()
-        self.port = self._reservation.getsockname()[1]
+        self._reservations = []
+        self.port = self._reserve_port()
+        self.address = f"{HOST}:{self.port}"
         self._process = None
         self._frozen = []
         self._janitor = subprocess.Popen(
@@ -93,7 +90,7 @@ class Server:
                 os.chown(self.folder, entry.pw_uid, entry.pw_gid)
                 ids = [f"--reuid={entry.pw_uid}", f"--regid={entry.pw_gid}", "--clear-groups"]
                 self._as_account = ["setpriv", *ids]
-            run([*self._as_account, *self._install_command()], cwd=self.folder)
+            self._install()
             self.start()
             self._provision()
         except BaseException:
@@ -106,26 +103,12 @@ class Server:
     def __exit__(self, *_):
         self.close()
 
-    def connection_string(self, user=USER, password=PASSWORD, database=DATABASE, port=None):
-        """An ODBC connection string over TCP. A `user` or `password` of None is left out."""
-        return self._join(f"SERVER={HOST};PORT={port or self.port}", user, password, database)
+    def _reserve_port(self):
+        self._reservations.append(reserve_port())
+        return self._reservations[-1].getsockname()[1]
 
-    def socket_connection_string(self, user=USER, password=PASSWORD, database=DATABASE):
-        """The same over the server's Unix socket."""
-        return self._join(self._socket_keywords(), user, password, database)
-
-    def _join(self, address, user, password, database):
-        parts = [f"DRIVER={self.driver}", address, f"DATABASE={database}"]
-        if user is not None:
-            parts.append(f"UID={user}")
-        if password is not None:
-            parts.append("PWD={" + password.replace("}", "}}") + "}")
-        return ";".join(parts)
-
-    def sql(self, statements, database=DATABASE):
-        """Runs SQL as the administrator, in autocommit. Gives rows as tuples of text."""
-        output = run(self._client_command(database), input=statements)
-        return [tuple(line.split("\t")) for line in output.splitlines()]
+    def _run_as_account(self, *command):
+        return run([*self._as_account, *command], cwd=self.folder)
 
     @property
     def running(self):
@@ -145,15 +128,15 @@ class Server:
                 start_new_session=True,
             )
         self._janitor.stdin.write(b"%d\n" % self._process.pid)
-        wait_until(self._answers, PATIENCE, f"{self.name} to start")
+        wait_until(self._has_started, PATIENCE, f"{self.name} to start")
 
-    def _answers(self):
+    def _has_started(self):
         if not self.running:
             log = (self.folder / "log").read_text(errors="replace")
             raise RuntimeError(f"{self.name} did not start:\n{log[-2000:]}")
         try:
-            return self.sql("select 1", database=None)
-        except RuntimeError:
+            return self._answers()
+        except (RuntimeError, OSError):
             return False
 
     def stop(self):
@@ -176,13 +159,16 @@ class Server:
         """Stops all of the server's processes. The kernel still accepts connections and data."""
         if not self.running:
             return
-        leader = self._process.pid
-        # The leader stops first, so that it forks no child that the list would miss.
-        os.kill(leader, signal.SIGSTOP)
-        wait_until(lambda: process_status(leader)[0] in "TZ", PATIENCE)
+        leaders = self._leaders()
+        # The leaders stop first, so that they fork no child that the list would miss.
+        signal_all(leaders, signal.SIGSTOP)
+        wait_until(lambda: all(process_status(pid)[0] in "TZ" for pid in leaders), PATIENCE)
         everyone = (int(entry) for entry in os.listdir("/proc") if entry.isdigit())
-        self._frozen = [leader, *(pid for pid in everyone if process_status(pid)[1] == leader)]
+        self._frozen = [*leaders, *(pid for pid in everyone if process_status(pid)[1] in leaders)]
         signal_all(self._frozen, signal.SIGSTOP)
+
+    def _leaders(self):
+        return [self._process.pid]
 
     def thaw(self):
         signal_all(self._frozen, signal.SIGCONT)
@@ -197,15 +183,61 @@ class Server:
         self._process = None
         self._janitor.stdin.write(b"\n")
 
+    def close(self):
+        self._end(self.abort_signal)
+        self._janitor.kill()
+        self._janitor.communicate()
+        for reservation in self._reservations:
+            reservation.close()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+class Server(Daemon):
+    """A database server. The login `user` has every privilege and needs its password.
+
+    `fsync` matters only if the machine stops: a killed server loses no acknowledged commit either
+    way.
+    """
+
+    user = USER
+    password = PASSWORD
+    database = DATABASE
+
+    driver: str
+
+    def __init__(self, fsync=False):
+        self.fsync = fsync
+        super().__init__()
+
+    def _install(self):
+        self._run_as_account(*self._install_command())
+
+    def _answers(self):
+        return self.sql("select 1", database=None)
+
+    def connection_string(self, user=USER, password=PASSWORD, database=DATABASE, port=None):
+        """An ODBC connection string over TCP. A `user` or `password` of None is left out."""
+        return self._join(f"SERVER={HOST};PORT={port or self.port}", user, password, database)
+
+    def socket_connection_string(self, user=USER, password=PASSWORD, database=DATABASE):
+        """The same over the server's Unix socket."""
+        return self._join(self._socket_keywords(), user, password, database)
+
+    def _join(self, address, user, password, database):
+        parts = [f"DRIVER={self.driver}", address, f"DATABASE={database}"]
+        if user is not None:
+            parts.append(f"UID={user}")
+        if password is not None:
+            parts.append("PWD={" + password.replace("}", "}}") + "}")
+        return ";".join(parts)
+
+    def sql(self, statements, database=DATABASE):
+        """Runs SQL as the administrator, in autocommit. Gives rows as tuples of text."""
+        output = run(self._client_command(database), input=statements)
+        return [tuple(line.split("\t")) for line in output.splitlines()]
+
     def clean(self):
         """Brings the server up if need be, ends `user`'s sessions, and empties `database`."""
         self.thaw()
         self.start()
         self.sql(self._cleaning_sql())
-
-    def close(self):
-        self._end(self.abort_signal)
-        self._janitor.kill()
-        self._janitor.communicate()
-        self._reservation.close()
-        shutil.rmtree(self.folder, ignore_errors=True)

@@ -517,6 +517,37 @@ int32_t forebay_rollback(forebay_conn conn, forebay_error **error);
 int32_t forebay_conn_set_autocommit(forebay_conn conn, int32_t on, forebay_error **error);
 int32_t forebay_conn_autocommit(forebay_conn conn, int32_t *on, forebay_error **error);
 
+/* ---- Transactions that are tried again ------------------------------------------------------- */
+
+/* Does a transaction's work on `conn`, and does not return it. It passes on the status and the
+ * error of a call that failed. It may run several times, so it must have no other effects. */
+typedef int32_t (*forebay_run_callback)(void *context, forebay_conn conn, forebay_error **error);
+
+/* Borrows, switches autocommit off, runs `callback` on this thread, commits and returns the
+ * connection. If that connection is lost, or meets a deadlock or a serialization failure, all of it
+ * is done again after a short pause. It is never done again once anything may have been committed,
+ * by FOREBAY_COMMIT_UNKNOWN or by the callback itself. The timeout of `request`, which may be NULL,
+ * bounds the borrows and pauses together, and cuts no statement short. */
+int32_t forebay_pool_run(forebay_pool pool, const forebay_request *request,
+                         forebay_run_callback callback, void *context, forebay_error **error);
+
+/* The same in steps, for a caller that drives the loop itself. Each attempt borrows within
+ * forebay_run_time_left, calls forebay_run_attach, works, commits and returns the connection. A run
+ * is the caller's, to free, and for one thread at a time. No step reaches a server. */
+typedef struct forebay_run forebay_run;
+
+int32_t forebay_run_start(forebay_pool pool, int64_t timeout_ms, forebay_run **run,
+                          forebay_error **error);
+int64_t forebay_run_time_left(const forebay_run *run);
+int32_t forebay_run_attach(forebay_run *run, forebay_conn conn, forebay_error **error);
+
+/* Judges a failed attempt, once. Gives the milliseconds to pause before the next, or -1 if the
+ * failure stands. If the work failed, pass `conn` before returning it; if the borrow or the commit
+ * did, pass 0. */
+int64_t forebay_run_retry(forebay_run *run, forebay_conn conn, int32_t status, const char *sqlstate,
+                          int32_t native);
+void forebay_run_free(forebay_run *run);
+
 /* ---- The driver ------------------------------------------------------------------------------ */
 
 /* Each result here is one block. Numbers are ODBC's own, from <sqlext.h>. */

@@ -129,6 +129,12 @@ def error_for(status: int, sqlstate: str, message: str, native_code: int) -> Err
     return error
 
 
+def status_of(error: Error) -> int:
+    """The status that its class alone stands for, or else that of a database's error."""
+    statuses = [status for status, kind in _BY_STATUS.items() if kind is type(error)]
+    return statuses[0] if len(statuses) == 1 else 14
+
+
 # Tracebacks and pickles name the classes by where users find them.
 for _kind in list(globals().values()):
     if isinstance(_kind, type):

@@ -3,19 +3,22 @@
 import enum
 import os
 import threading
+import time
 import weakref
 from collections.abc import Callable, Mapping
 from datetime import timedelta
 from typing import Any, TypeVar
 
 from . import _native
-from ._callbacks import Callbacks, take_hooks
+from ._callbacks import Callbacks, require_callable, take_hooks
 from ._errors import Error
 from ._options import Assignments, Option, assignments
+from ._run import Attempts, finished
 from ._stats import Stats
 
 _Self = TypeVar("_Self", bound="BasePool[Any]")
 _Lent = TypeVar("_Lent")
+_T = TypeVar("_T")
 
 # The default timeouts of `wait_ready` and `close`.
 READY_SECONDS = 30
@@ -152,3 +155,26 @@ class Pool(BasePool[_native.Connection]):
 
     def __init__(self, connection_string: str, **options: Option) -> None:
         self._open(_native.open, {"connection_string": connection_string} | options, Callbacks())
+
+    def run(
+        self,
+        function: Callable[[_native.Connection], _T],
+        *,
+        timeout: float | timedelta | None = None,
+        **request: str | Mapping[str, str] | None,
+    ) -> _T:
+        """Runs `function(conn)` as one transaction, commits, and gives its result.
+
+        After a lost connection, a deadlock or a serialization failure it starts again, until
+        `timeout`, unless anything may have been committed. The other keywords are `acquire`'s.
+        """
+        require_callable("function", function)
+        attempts = Attempts(self, timeout)
+        while True:
+            with (
+                attempts,
+                self._acquire_for_caller(attempts.time_left(), **request) as conn,
+                attempts.on(conn),
+            ):
+                return finished(function(conn))
+            time.sleep(attempts.pause)

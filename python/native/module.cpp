@@ -195,6 +195,31 @@ void close_pool(forebay_pool pool, py::handle timeout) {
   wait_in_slices(forebay_pool_close, pool, milliseconds_of(timeout), nullptr);
 }
 
+// The steps of `Pool.run`.
+class Run {
+public:
+  Run(forebay_pool pool, py::handle timeout) {
+    const int64_t timeout_ms = milliseconds_of(timeout);
+    require(checked(
+        [&](forebay_error **error) { return forebay_run_start(pool, timeout_ms, &run_, error); }));
+  }
+  Run(const Run &) = delete;
+  Run &operator=(const Run &) = delete;
+  ~Run() { forebay_run_free(run_); }
+
+  int64_t time_left() const { return forebay_run_time_left(run_); }
+  void attach(forebay_conn conn) {
+    require(checked([&](forebay_error **error) { return forebay_run_attach(run_, conn, error); }));
+  }
+  int64_t retry(forebay_conn conn, int32_t status, const std::string &sqlstate, int32_t native) {
+    return without_gil(
+        [&] { return forebay_run_retry(run_, conn, status, sqlstate.c_str(), native); });
+  }
+
+private:
+  forebay_run *run_ = nullptr;
+};
+
 template <auto Function> void control(forebay_pool pool) { call(Function, pool); }
 
 void define(py::module_ &module) {
@@ -204,6 +229,11 @@ void define(py::module_ &module) {
           add_pool_type(module.ptr()) && add_connect(module.ptr()) &&
           add_mailbox_type(module.ptr()) && add_wait_type(module.ptr()) &&
           add_arrow_type(module.ptr()));
+  py::class_<Run>(module, "Run", py::is_final())
+      .def(py::init<forebay_pool, py::handle>())
+      .def("time_left", &Run::time_left)
+      .def("attach", &Run::attach)
+      .def("retry", &Run::retry);
   module.def("version", forebay_version)
       .def("open", open_pool)
       .def("open_objects", open_objects)

@@ -119,6 +119,7 @@ int run_promise_tests(void);
 int run_request_tests(void);
 int run_process_tests(void);
 int run_manager_tests(void);
+int run_retry_tests(void);
 
 /* What a child process of run_process_tests does before it ends. */
 int run_scene(const char *name);

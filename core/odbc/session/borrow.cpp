@@ -28,6 +28,12 @@ Hazard Session::hazard_so_far() const {
   return used_ || is_labelled() ? Hazard::lost_work : Hazard::harmless;
 }
 
+void Session::note_lasting_work() {
+  if (journal_) {
+    journal_->has_lasting_work = true;
+  }
+}
+
 const Verdict &Session::verdict_of(StatementCache::Lease &lease, std::string_view sql) {
   if (!lease.note()) {
     lease.note() = std::make_unique<Verdict>(sql, vendor_);
@@ -100,6 +106,9 @@ std::unique_ptr<Block> Session::execute(const Request &request) {
 
   if (transaction_.would_commit(verdict)) {
     expect(Hazard::unknown);
+    if (!verdict.only_sets || transaction_.link_autocommit()) {
+      note_lasting_work();
+    }
   } else if (!verdict.plain || !(verdict.only_reads || verdict.undoable)) {
     expect(Hazard::lost_work);
   }
@@ -121,6 +130,9 @@ std::unique_ptr<Block> Session::execute(const Request &request) {
   }
   transaction_.succeeded(verdict);
   note_effects(verdict, true);
+  if (journal_) {
+    journal_->setback = Journal::Setback::none;
+  }
   if (lease.statement().has_more()) {
     block->more = cursors_.open({std::move(lease), request.timeout});
   }
@@ -158,6 +170,7 @@ void Session::inspect(const std::function<void(Session &)> &look) {
 
 void Session::commit() {
   expect(Hazard::lost_work);
+  const bool was_open = transaction_.may_be_open();
   try {
     transaction_.check_alive();
     expect(Hazard::unknown);
@@ -165,6 +178,9 @@ void Session::commit() {
   } catch (const std::exception &) {
     label_keeper_.rolled_back();
     throw;
+  }
+  if (was_open) {
+    note_lasting_work();
   }
   label_keeper_.committed();
   // Only now can other sessions see the change.
@@ -206,6 +222,7 @@ void Session::expose(bool leaves_no_state) {
     }
   }
   transaction_.expose();
+  note_lasting_work();
   used_ = exposed_ = true;
   insert_ids_.ran_unseen();
   if (!leaves_no_state) {

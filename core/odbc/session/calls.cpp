@@ -85,8 +85,19 @@ Rows run_aside(Call &call, Session &session, std::function<Rows(Session &)> work
   return std::move(*rows);
 }
 
+void note_failure(Journal &journal, const Vendor &vendor, const Error &error) {
+  if (error.status == FOREBAY_CONNECTION_LOST) {
+    journal.setback = Journal::Setback::lost;
+  } else if (error.status == FOREBAY_DATABASE_ERROR && vendor.is_conflict(error)) {
+    journal.setback = Journal::Setback::conflict;
+  } else if (error.status == FOREBAY_COMMIT_UNKNOWN || error.status == FOREBAY_QUERY_TIMEOUT ||
+             error.status == FOREBAY_CANCELLED) { // a commit that was stopped may have gone through
+    journal.has_lasting_work = true;
+  }
+}
+
 // `work` must own what it uses if the call `goes_aside`.
-template <typename Work> Rows attempt(Call &call, Session &session, const Work &work) {
+template <typename Work> Rows run_explained(Call &call, Session &session, const Work &work) {
   try {
     return goes_aside(call, session) ? run_aside(call, session, work) : work(session);
   } catch (const Error &error) {
@@ -94,6 +105,20 @@ template <typename Work> Rows attempt(Call &call, Session &session, const Work &
       throw;
     }
     explain(call, session, error);
+  }
+}
+
+template <typename Work> Rows attempt(Call &call, Session &session, const Work &work) {
+  // Taken now, since a call that is given up leaves the session to a worker.
+  Journal *const journal = session.journal().get();
+  const Vendor &vendor = session.vendor();
+  try {
+    return run_explained(call, session, work);
+  } catch (const Error &error) {
+    if (journal != nullptr) {
+      note_failure(*journal, vendor, error);
+    }
+    throw;
   }
 }
 
@@ -106,7 +131,9 @@ void attempt(Call &call, Session &session, void (Session::*method)()) {
 
 void replace(Call &call) {
   const bool autocommit = session_of(call).transaction().autocommit();
+  std::shared_ptr<Journal> journal = session_of(call).journal();
   call.replace_resource();
+  session_of(call).journal() = std::move(journal);
   session_of(call).transaction().choose_autocommit(autocommit);
 }
 
@@ -227,6 +254,15 @@ void set_autocommit(Call &call, bool on) {
     session.set_autocommit(on);
     return Rows();
   });
+}
+
+const Vendor &keep_journal(Call &call, std::shared_ptr<Journal> journal) {
+  Session &session = session_of(call);
+  // Work from before the attempt would not be done again.
+  journal->has_lasting_work = session.transaction().may_be_open();
+  session.transaction().choose_autocommit(false);
+  session.journal() = std::move(journal);
+  return session.vendor();
 }
 
 Rows catalog(Call &call, int32_t function, Parameters arguments) {

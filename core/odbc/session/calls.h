@@ -25,6 +25,8 @@ void tend(pool::Call &call, void (Session::*step)());
 
 bool autocommit(pool::Call &call);
 void set_autocommit(pool::Call &call, bool on);
+// Switches autocommit off, and has the rest of the borrow noted in `journal`.
+const Vendor &keep_journal(pool::Call &call, std::shared_ptr<Journal> journal);
 std::unique_ptr<Block> catalog(pool::Call &call, int32_t function, Parameters arguments);
 std::unique_ptr<Block> info(pool::Call &call, int32_t type);
 void set_attribute(pool::Call &call, int32_t name, const forebay_value &value);

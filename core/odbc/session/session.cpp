@@ -100,6 +100,7 @@ void Session::use_catalogue(const std::string &viewpoint) {
 
 void Session::forget_borrow() {
   insert_ids_.end_borrow();
+  journal_.reset();
   used_ = exposed_ = changed_schema_ = has_new_state_ = false;
 }
 

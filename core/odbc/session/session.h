@@ -1,6 +1,7 @@
 #pragma once
 
 #include "odbc/link/statement_cache.h"
+#include "odbc/retry/journal.h"
 #include "odbc/session/cursors.h"
 #include "odbc/session/insert_ids.h"
 #include "odbc/session/label_keeper.h"
@@ -86,7 +87,7 @@ public:
   bool is_dead_unused();
   // The pool would not carry a borrower's choice of autocommit over to a replacement.
   bool died_unused() override {
-    return transaction_.autocommit() == settings_.autocommit && is_dead_unused();
+    return transaction_.autocommit() == settings_.autocommit && !journal_ && is_dead_unused();
   }
   bool is_lost(const Error &error) const;
   // True if a call could block with no way to end it.
@@ -100,6 +101,8 @@ public:
   Link &link() { return *link_; }
   Cursors &cursors() { return cursors_; }
   Transaction &transaction() { return transaction_; }
+  // Null unless the borrow is an attempt of a `Run`.
+  std::shared_ptr<Journal> &journal() { return journal_; }
 
 private:
   void prove_socket(int first_descriptor);
@@ -129,6 +132,7 @@ private:
   void note_effects(const Verdict &verdict, bool succeeded);
   void expect(Hazard hazard);
   Hazard hazard_so_far() const;
+  void note_lasting_work();
 
   std::shared_ptr<const Source> source_;
   const Vendor &vendor_;
@@ -151,6 +155,7 @@ private:
   bool only_read_ = false;
   bool changed_schema_ = false;
   bool has_new_state_ = false;
+  std::shared_ptr<Journal> journal_;
 
   // Since the last reset.
   bool dirty_ = false;

@@ -36,6 +36,17 @@ bool creates_temporary(std::string_view text, const sql::Syntax &syntax) {
   return creates && (second.is("temp") || second.is("temporary"));
 }
 
+bool is_harmless_set(std::string_view text, const sql::Syntax &syntax) {
+  if (!sql::Lexer(text, syntax).next().is("set")) {
+    return false;
+  }
+  // The whole text is searched, since a comment may be executable.
+  const std::string lower = ascii::lower(text);
+  const auto has = [&](std::string_view part) { return lower.find(part) != std::string::npos; };
+  return !has(";") && !has("exec") && !has("autocommit") && !has("password") && !has("role") &&
+         !has("statement");
+}
+
 } // namespace
 
 Verdict::Verdict(std::string_view sql, const Vendor &vendor)
@@ -50,6 +61,8 @@ Verdict::Verdict(std::string_view sql, const Vendor &vendor)
                    : kind == Kind::other && mentions({"commit", "end", "prepare"});
   may_steer = kind == Kind::other && (may_commit || text_.may_change_schema ||
                                       mentions({"begin", "start", "rollback", "abort"}));
+  only_sets =
+      kind == Kind::other && !mentions({"commit"}) && is_harmless_set(sql, vendor.traits.syntax);
   may_roll_back = kind == Kind::rollback_to_savepoint ||
                   (kind == Kind::other && mentions({"rollback", "abort"}));
   if (text_.may_change_schema && mentions({"temp", "temporary", "pg_temp"})) {

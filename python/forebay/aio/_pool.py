@@ -5,7 +5,7 @@ import functools
 import math
 import os
 import time
-from collections.abc import Callable, Coroutine, Generator, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Mapping
 from datetime import timedelta
 from typing import Any, TypeAlias, TypeVar
 
@@ -13,6 +13,7 @@ from .. import _native, _pool
 from .._errors import PoolTimeout
 from .._manager import get_pool
 from .._options import Option
+from .._run import Attempts, finished
 from ._connection import Connection
 from ._desk import Job, current_desk, new_ticket
 from ._forwarding import at_once, attribute
@@ -134,6 +135,23 @@ class Pool:
     ) -> Acquiring:
         """Borrows. It takes the arguments of `forebay.Pool.acquire`."""
         return Acquiring(_borrow(_native.Wait(self._sync), timeout, request))
+
+    async def run(
+        self,
+        function: Callable[[Connection], Awaitable[_T]],
+        *,
+        timeout: _Timeout = None,
+        **request: str | Mapping[str, str] | None,
+    ) -> _T:
+        """As `forebay.Pool.run`, for an async function."""
+        attempts = Attempts(self._sync, timeout)
+        while True:
+            with attempts:
+                wait = _native.Wait(self._sync)
+                async with await _borrow(wait, attempts.time_left(), request) as conn:
+                    with attempts.on(conn._sync):
+                        return finished(await function(conn))
+            await asyncio.sleep(attempts.pause)
 
     async def wait_ready(self, timeout: _Timeout = None) -> None:
         """Waits until the pool is ready, by default for 30 s, or raises why it is not."""

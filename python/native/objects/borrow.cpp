@@ -93,7 +93,9 @@ PyObject *represent(Borrow *self) {
                               is_closed(self) ? "returned" : "borrowed");
 }
 
-PyMemberDef members[] = {{"_halted", T_BOOL, offsetof(Borrow, halted), 0, nullptr}, {}};
+PyMemberDef members[] = {{"_halted", T_BOOL, offsetof(Borrow, halted), 0, nullptr},
+                         {"_handle", T_ULONGLONG, offsetof(Borrow, handle), READONLY, nullptr},
+                         {}};
 
 // A table for a type, which keeps it for good.
 template <typename Entry>

@@ -64,17 +64,22 @@ PyObject *borrow(Pool *self, forebay_request &request, PyObject *info) {
                        : make_lease(as_object(self), conn, self->holds == Holds::addresses));
 }
 
-[[gnu::noinline]] PyObject *borrow_as_asked(Pool *self, const Arguments &arguments) {
-  Request request{.fields = plain_request(calling_site())};
+[[gnu::noinline]] PyObject *borrow_as_asked(Pool *self, const Arguments &arguments, uint64_t site) {
+  Request request{.fields = plain_request(site)};
   return request.read(*self, arguments) ? borrow(self, request.fields, request.info) : nullptr;
 }
 
 PyObject *acquire(Pool *self, PyObject *const *values, Py_ssize_t count, PyObject *keywords) {
   if (count != 0 || keywords != nullptr) {
-    return borrow_as_asked(self, {values, count, keywords});
+    return borrow_as_asked(self, {values, count, keywords}, calling_site());
   }
   forebay_request request = plain_request(calling_site());
   return borrow(self, request, nullptr);
+}
+
+PyObject *acquire_for_caller(Pool *self, PyObject *const *values, Py_ssize_t count,
+                             PyObject *keywords) {
+  return borrow_as_asked(self, {values, count, keywords}, outer_site());
 }
 
 void let_go(Pool *self) {
@@ -113,6 +118,8 @@ PyMethodDef methods[] = {
      "acquire($self, /, timeout=None, *, user=None, password=None, principal=None, labels=None, "
      "info=None)\n--\n\n"
      "Borrows. A timeout of 0 does not wait, -1 waits for ever, and None is the pool's `timeout`."},
+    {"_acquire_for_caller", method(acquire_for_caller), kFastCall,
+     "_acquire_for_caller($self, /, timeout=None, **request)\n--\n\n"},
     generic_alias(),
     {}};
 

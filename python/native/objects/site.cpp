@@ -52,4 +52,11 @@ uint64_t site_of(PyFrameObject *frame) {
   return site;
 }
 
+uint64_t outer_site() {
+  PyFrameObject *inner = PyEval_GetFrame();
+  PyFrameObject *outer = inner == nullptr ? nullptr : PyFrame_GetBack(inner);
+  const Ref owned(as_object(outer));
+  return site_of(outer);
+}
+
 } // namespace forebay::python

@@ -10,5 +10,7 @@ namespace forebay::python {
 uint64_t site_of(PyFrameObject *frame);
 
 inline uint64_t calling_site() { return site_of(PyEval_GetFrame()); }
+// That of whoever called the running Python function, for one of ours that borrows on its behalf.
+uint64_t outer_site();
 
 } // namespace forebay::python

@@ -7,8 +7,6 @@
 #include "objects/pool.h"
 #include "objects/site.h"
 
-#include <frameobject.h>
-
 namespace forebay::python {
 namespace {
 
@@ -33,21 +31,13 @@ void deliver(void *context) {
 
 void drop_notice(void *context) { delete static_cast<Notice *>(context); }
 
-// The borrower is whoever called the Python function that makes the wait.
-uint64_t borrowing_site() {
-  PyFrameObject *maker = PyEval_GetFrame();
-  PyFrameObject *caller = maker == nullptr ? nullptr : PyFrame_GetBack(maker);
-  const Ref owned(as_object(caller));
-  return site_of(caller);
-}
-
 PyObject *make(PyTypeObject *type, PyObject *arguments, PyObject * /*unused*/) {
   PyObject *object = nullptr;
   Pool *pool = PyArg_UnpackTuple(arguments, "Wait", 1, 1, &object) != 0 ? as_pool(object) : nullptr;
   Wait *self = pool == nullptr ? nullptr : PyObject_New(Wait, type);
   if (self != nullptr) {
     Py_INCREF(pool);
-    *self = {.base = self->base, .pool = pool, .site = borrowing_site()};
+    *self = {.base = self->base, .pool = pool, .site = outer_site()};
   }
   return as_object(self);
 }

@@ -44,10 +44,11 @@ def interruptions(database, body, second=None):
 def test_a_query(database):
     body = """
     interrupted(slow)
+    interrupted(lambda: pool.run(lambda conn: conn.execute(sys.argv[2])))
     signal.signal(signal.SIGINT, lambda *_: sys.exit(1))
     interrupted(slow, SystemExit)
 """
-    assert interruptions(database, body) == 2
+    assert interruptions(database, body) == 3
     if database.name != "sqlite":
         wait_for_slow_statement(database, running=False)
 

@@ -49,6 +49,14 @@ template <typename T> T &output(T *pointer, const char *name) {
   return required(pointer, name) = T{};
 }
 
+// Cuts `whole` to `capacity`, with its NUL.
+inline void copy_out(std::string_view whole, char *buffer, size_t capacity, const char *name) {
+  required(buffer, name);
+  if (capacity > 0) {
+    buffer[whole.copy(buffer, capacity - 1)] = '\0';
+  }
+}
+
 // Empty for FOREBAY_POOL_DEFAULT.
 std::optional<Duration> timeout_of(int64_t milliseconds);
 

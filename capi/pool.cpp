@@ -36,13 +36,7 @@ int32_t forebay_pool_wait_ready(forebay_pool pool, int64_t timeout_ms, forebay_e
 }
 
 int32_t forebay_pool_name(forebay_pool pool, char *name, size_t capacity, forebay_error **error) {
-  return guarded(error, [&] {
-    required(name, "name");
-    const std::string whole = find_pool(pool).settings().name;
-    if (capacity > 0) {
-      name[whole.copy(name, capacity - 1)] = '\0';
-    }
-  });
+  return guarded(error, [&] { copy_out(find_pool(pool).settings().name, name, capacity, "name"); });
 }
 
 int32_t forebay_pool_configure(forebay_pool pool, const forebay_option *options,

@@ -328,6 +328,59 @@ int32_t forebay_try_connect(const char *connection_string, const forebay_option 
                             size_t option_count, const forebay_request *request, forebay_conn *conn,
                             forebay_error **error);
 
+/* ---- Nodes ----------------------------------------------------------------------------------- */
+
+/* These are for a pool with `nodes` or `discovery`. An address is "host:port", or "[::1]:port". */
+
+enum {
+  FOREBAY_NODE_UNTRIED = 0, /* it will be used, if it proves fit */
+  FOREBAY_NODE_UP = 1,
+  FOREBAY_NODE_DOWN = 2,
+  FOREBAY_NODE_DRAINING = 3 /* it lends nothing, and has connections yet to come back */
+};
+
+/* Adds the node, or ends its forebay_pool_node_down. It is tried at once, and connections move to
+ * it. */
+int32_t forebay_pool_node_up(forebay_pool pool, const char *address, forebay_error **error);
+
+/* Once this returns, no borrow gets the node, until forebay_pool_node_up. Work in flight on it gets
+ * FOREBAY_CONNECTION_LOST; with `drain`, it goes on. FOREBAY_NOT_FOUND: the pool has no such node.
+ */
+int32_t forebay_pool_node_down(forebay_pool pool, const char *address, int32_t drain,
+                               forebay_error **error);
+
+typedef struct forebay_node {
+  const char *address;
+  const char *reason; /* for its state; may be empty */
+  int32_t state;
+  int32_t reserved;
+  int64_t size; /* open connections */
+  int64_t in_use;
+} forebay_node;
+
+/* It is the caller's, to free. */
+typedef struct forebay_node_list {
+  size_t struct_size;
+  size_t count;
+  const forebay_node *nodes;
+} forebay_node_list;
+
+/* The list is empty for a pool with no nodes, and for a closed one. */
+int32_t forebay_pool_nodes(forebay_pool pool, forebay_node_list **nodes, forebay_error **error);
+void forebay_node_list_free(forebay_node_list *nodes);
+
+typedef void (*forebay_node_callback)(void *context, const char *address, int32_t state,
+                                      const char *reason);
+
+/* Tells `callback` each time that a node comes up, starts to drain or goes down: in order, on the
+ * log callback's thread. NULL removes it, though events already on their way still arrive. */
+int32_t forebay_pool_on_node(forebay_pool pool, forebay_node_callback callback, void *context,
+                             forebay_destructor destructor, forebay_error **error);
+
+/* Copies the address of the borrow's node, cut to `capacity` with its NUL; "" if the pool has no
+ * nodes. An address has at most 261 bytes. */
+int32_t forebay_conn_node(forebay_conn conn, char *address, size_t capacity, forebay_error **error);
+
 /* ---- Identities and labels ------------------------------------------------------------------- */
 
 typedef struct forebay_login forebay_login;

@@ -248,4 +248,44 @@ OptionType session_reset(odbc::SessionReset Values::*field) {
                 {{"auto", automatic}, {"always", always}, {"never", never}});
 }
 
+OptionType addresses(std::vector<cluster::Address> Values::*field) {
+  const auto store = [=](Values &values, std::optional<std::string_view> written) {
+    std::vector<cluster::Address> &list = values.*field;
+    if (!written) {
+      list.clear();
+    }
+    for (std::string_view rest = written.value_or(""); !rest.empty();) {
+      const std::string_view item = rest.substr(0, rest.find(','));
+      rest.remove_prefix(std::min(rest.size(), item.size() + 1));
+      if (ascii::trim(item).empty()) {
+        continue;
+      }
+      auto address = cluster::parse_address(item);
+      if (!address || list.size() == cluster::kMostNodes) {
+        return false;
+      }
+      list.push_back(std::move(*address));
+    }
+    return true;
+  };
+  return {.name = "list",
+          .range = text("at most {} addresses such as db1:5432 or [::1]:5432, in a list or with "
+                        "commas between",
+                        cluster::kMostNodes),
+          .store = store,
+          .repeats = true};
+}
+
+OptionType node_role(pool::Role Values::*field) {
+  using enum pool::Role;
+  return choice("choice", "primary, replica or any", field,
+                {{"primary", primary}, {"replica", replica}, {"any", any}});
+}
+
+OptionType discovery(cluster::Discovery Values::*field) {
+  using enum cluster::Discovery;
+  return choice("choice", "static, galera, patroni or etcd", field,
+                {{"static", none}, {"galera", galera}, {"patroni", patroni}, {"etcd", etcd}});
+}
+
 } // namespace forebay::manager

@@ -2,6 +2,7 @@
 
 // The kinds of value that options have. Each knows its field, and how to read and describe it.
 
+#include "cluster/settings.h"
 #include "odbc/settings.h"
 #include "pool/adapter.h"
 #include "pool/settings.h"
@@ -20,7 +21,7 @@ inline constexpr size_t kLongestPassword = 4096;
 using Principals = std::map<std::string, pool::Login, std::less<>>;
 
 // Every option's field, in one place.
-struct Values : pool::Settings, odbc::Settings {
+struct Values : pool::Settings, odbc::Settings, cluster::Settings {
   Principals principals;
 
   bool operator==(const Values &) const = default;
@@ -58,6 +59,9 @@ OptionType weights(std::map<std::string, double> Values::*field);
 OptionType logins(Principals Values::*field);
 OptionType isolation(odbc::Isolation Values::*field);
 OptionType session_reset(odbc::SessionReset Values::*field);
+OptionType addresses(std::vector<cluster::Address> Values::*field);
+OptionType node_role(pool::Role Values::*field);
+OptionType discovery(cluster::Discovery Values::*field);
 
 // Trimmed and in lower case, with "_" for each dash and space.
 std::string canonical(std::string_view name);

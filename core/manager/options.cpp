@@ -1,6 +1,7 @@
 #include "manager/options.h"
 
 #include "manager/messages.h"
+#include "manager/nodes.h"
 #include "pool/ascii.h"
 #include "pool/error.h"
 #include "pool/text.h"
@@ -103,6 +104,25 @@ const std::vector<Option> &table() {
        kOdbcOnly},
       {"statement_cache", integer(&V::statement_cache, 0, 10'000), "32",
        "Prepared statements kept for each connection. 0 keeps none.", kOdbcOnly},
+      {"nodes", addresses(&V::nodes), "",
+       "The servers to spread connections over, in place of the connection string's."},
+      {"node_role", node_role(&V::node_role), "primary",
+       "Which nodes to use, as each server itself reports. A primary is any writable node."},
+      {"discovery", discovery(&V::discovery), "static",
+       "Where the pool learns of nodes that join and leave."},
+      {"discovery_url", text_list(&V::discovery_url, 100, kLongestPath), "",
+       "etcd's addresses, such as http://etcd1:2379."},
+      {"service", label(&V::service, kLongestUser), "",
+       "Patroni's scope, or the key prefix that nodes are written under."},
+      {"discovery_user", any_text(&V::discovery_user, 1, kLongestUser), "", "The login to etcd."},
+      {"discovery_password", any_text(&V::discovery_password, 0, kLongestPassword), "",
+       "The password of that login."},
+      {"discovery_ca_file", any_text(&V::discovery_ca_file, 1, kLongestPath), "",
+       "The certificates that vouch for etcd's. Unset, they are the system's."},
+      {"discovery_cert_file", any_text(&V::discovery_cert_file, 1, kLongestPath), "",
+       "A client certificate to show to etcd."},
+      {"discovery_key_file", any_text(&V::discovery_key_file, 1, kLongestPath), "",
+       "The key of that certificate."},
   };
   return options;
 }
@@ -242,7 +262,9 @@ Options Options::with(std::span<const Assignment> changes) const {
     // What a pool was once warmed to must not stop it from being made smaller.
     values.prewarm = std::min({values.prewarm, values.max_size, values.max_per_identity});
   }
+  values.has_nodes = values.is_clustered();
   check_together(values, is_for_odbc());
+  check_nodes(values, is_for_odbc());
   return next;
 }
 

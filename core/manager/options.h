@@ -48,6 +48,7 @@ public:
   const Values &values() const { return values_; }
   const pool::Settings &pool() const { return values_; }
   const odbc::Settings &odbc() const { return values_; }
+  const cluster::Settings &cluster() const { return values_; }
 
   const Principals &principals() const { return values_.principals; }
   bool is_for_odbc() const { return kind_ == Kind::odbc; }

@@ -2,6 +2,7 @@
 
 #include "manager/handles.h"
 #include "manager/messages.h"
+#include "manager/nodes.h"
 #include "odbc/adapter.h"
 #include "pool/callbacks.h"
 #include "pool/runtime.h"
@@ -24,6 +25,7 @@ void apply(const pool::Pool &pool, const Options &next, const Options &current,
            std::shared_ptr<pool::Adapter> adapter) {
   pool::Settings settings = next.pool();
   settings.name = pool.settings().name;
+  change_nodes(pool, next.cluster(), current.cluster());
   pool.configure(std::move(settings), next.odbc() == current.odbc() ? nullptr : std::move(adapter),
                  same_sessions(next.odbc(), current.odbc()) ? pool::Pool::Existing::stay
                                                             : pool::Pool::Existing::go);
@@ -187,9 +189,11 @@ private:
     while (settings.name.empty() || open_.contains(settings.name)) {
       settings.name = text("unnamed-{}", ++unnamed_);
     }
-    const uint64_t handle =
-        handles_.add([&](uint64_t key) { return runtime_.open(key, settings, adapter); },
-                     std::make_shared<const BorrowPolicy>(BorrowPolicy{options}));
+    const uint64_t handle = handles_.add(
+        [&](uint64_t key) {
+          return runtime_.open(key, settings, adapter, placement_for(options->cluster()));
+        },
+        std::make_shared<const BorrowPolicy>(BorrowPolicy{options}));
     open_.emplace(settings.name, Open{handle, ++opened_});
     return handle;
   }

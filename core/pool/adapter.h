@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pool/endpoint.h"
 #include "pool/labels.h"
 #include "pool/time.h"
 
@@ -37,7 +38,8 @@ struct Order {
   std::optional<Login> login; // empty: the pool's own
   Labels labels;
   std::shared_ptr<void> info;
-  Duration timeout{}; // after this the pool stops waiting, and closes what comes late
+  Duration timeout{};           // after this the pool stops waiting, and closes what comes late
+  std::optional<Endpoint> node; // empty in a pool with no nodes
 };
 
 enum class Settled { clean, needs_reset, broken };
@@ -59,6 +61,11 @@ public:
   // These run on a worker, and are severed after `validation_timeout`.
   // Throws if the resource is dead.
   virtual void validate() = 0;
+  // In a pool with nodes, in place of `validate`, and after a create within its timeout.
+  virtual Findings survey(const Survey & /*survey*/) {
+    validate();
+    return {};
+  }
   // Ends any transaction and makes it as new. False: there is no sure way, so replace it.
   virtual bool reset() = 0;
   // Runs each `reap_interval` on one resource of each `upkeep_topic`, if the adapter

@@ -70,10 +70,12 @@ void vacate(State &pool, Member &member) {
   }
   corpse->resource = std::move(member.resource);
   corpse->adapter = std::move(member.adapter);
+  pool.recount(*corpse, [&] { corpse->node = member.node; });
   pool.shelf.unlist(member);
   pool.recount(member, [&] {
     member.task = Task::vacant;
     member.outdated = false;
+    member.node = nullptr;
   });
   start_close(pool, *corpse);
 }
@@ -94,6 +96,7 @@ void transplant(State &pool, Member &donor, Member &member) {
   pool.recount(member, [&] {
     member.task = Task::none;
     member.outdated = donor.outdated;
+    member.node = donor.node;
   });
   pool.remove_member(donor);
   --pool.totals.borrows;
@@ -219,6 +222,14 @@ void Call::report_lost() {
   }
 }
 
+void Call::report_doubt() {
+  State &pool = *slot_.member->pool;
+  const Lock lock(pool);
+  if (Placement *placement = pool.placement_of(*slot_.member)) {
+    placement->note_doubt(*slot_.member);
+  }
+}
+
 void Call::replace_resource() {
   report_lost();
   Member &member = *slot_.member;
@@ -314,6 +325,27 @@ void cancel_call(uint64_t handle) {
   const std::shared_ptr<State> pool = slot.member->pool;
   const Lock lock(*pool);
   start_cancel(*pool, *slot.member, kGraceAfterCancel);
+}
+
+std::string node_of(uint64_t handle) {
+  Slot &slot = slot_of(handle);
+  // Pinned, not entered: it must work during a call, and on a lost connection. Pins are few, and
+  // some are left for cancels.
+  for (uint64_t seen = slot.word;; seen = slot.word) {
+    require_borrow(seen, handle);
+    if ((seen & word::kPins) > 2 * word::kPin) {
+      pause();
+    } else if (slot.word.compare_exchange_weak(seen, seen + word::kPin)) {
+      break;
+    }
+  }
+  std::string name;
+  {
+    const Lock lock(*slot.member->pool);
+    name = slot.member->node != nullptr ? slot.member->node->name : "";
+  }
+  leave(slot, word::kPin);
+  return name;
 }
 
 Physical physical_of(uint64_t handle) {

@@ -58,6 +58,9 @@ public:
   // first.
   void report_lost();
 
+  // Its node may no longer be fit to serve, so the pool asks it now.
+  void report_doubt();
+
   // Closes the dead resource, and waits for another to take its place under the same handle, within
   // the pool's timeout and the call's deadline. Earlier references to the resource dangle, so none
   // of its methods may be on the stack. If it throws, the borrow is lost.
@@ -83,6 +86,9 @@ void check_borrow(uint64_t handle);
 void give_back(uint64_t handle, bool discard);
 // Cancels the borrow's running call, if it has one.
 void cancel_call(uint64_t handle);
+
+// "host:port"; empty in a pool with no nodes.
+std::string node_of(uint64_t handle);
 
 struct Physical {
   uint64_t id;

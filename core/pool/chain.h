@@ -11,6 +11,7 @@ template <typename Item> struct Link {
 template <typename Item, Link<Item> Item::*kLink> class Chain {
 public:
   Item *front() const { return front_; }
+  Item *back() const { return back_; }
   static Item *after(const Item &item) { return (item.*kLink).after; }
 
   void push_front(Item &item) { insert(nullptr, item, front_); }

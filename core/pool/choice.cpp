@@ -6,7 +6,11 @@ namespace forebay::pool {
 namespace {
 
 Member *first_acceptable(State &pool, Group &among, const Group &asker) {
-  Member *member = pool.shelf.first_idle(among);
+  Member *member = pool.placement != nullptr ? pool.placement->least_busy(among) : nullptr;
+  if (member != nullptr && !asker.turned_down(*member)) {
+    return member;
+  }
+  member = pool.shelf.first_idle(among);
   while (member != nullptr && asker.turned_down(*member)) {
     member = pool.shelf.next_idle(*member);
   }

@@ -44,7 +44,7 @@ uint64_t lend(State &pool, Member &member, const Group &asker, Holder holder) {
     member.asked = asker.labels;
     member.asked_in = lent & word::kGeneration;
   }
-  member.resting = false;
+  set_resting(member, false);
   member.slot->holder.store(holder, std::memory_order_relaxed);
   member.slot->word.store(lent, std::memory_order_release);
   pool.observe(member, lent);
@@ -67,14 +67,14 @@ void hand_over(State &pool, Member &member, Wait &wait) {
 
 void put_to_rest(State &pool, Member &member, bool just_used) {
   member.slot->word.store(idle_word(pool, member) | word::kSlow, std::memory_order_release);
-  member.resting = true;
+  set_resting(member, true);
   pool.shelf.list(member, just_used);
 }
 
 // Lets fast borrows at a resting member again.
 void open_to_hints(State &pool, Member &member) {
-  if (!keep_slow(pool, member) && !member.suspect) {
-    member.resting = false;
+  if (!std::exchange(member.to_rest, false) && !keep_slow(pool, member) && !member.suspect) {
+    set_resting(member, false);
     member.slot->word.store(idle_word(pool, member), std::memory_order_release);
     pool.watch(member);
   }
@@ -237,7 +237,8 @@ void take_back(State &pool, Member &member) {
     start_reset(pool, member, member.group->identity->clean());
   } else {
     move_to_own_group(pool, member);
-    if (!divert(pool, member)) {
+    Placement *placement = pool.placement_of(member);
+    if (!divert(pool, member) && (placement == nullptr || !placement->moves(member))) {
       put_to_rest(pool, member, true);
       if (pass_on(pool, member)) {
         return;

@@ -27,7 +27,7 @@ void Events::listen(Listener listener) {
 
 void Events::publish(Event event) {
   const std::lock_guard lock(mutex_);
-  if (listener_ == nullptr) {
+  if (listener_ == nullptr && !event.callback) {
     return;
   }
   if (queue_.size() == kMostQueued) {
@@ -41,23 +41,26 @@ void Events::publish(Event event) {
 void Events::deliver() {
   std::unique_lock lock(mutex_);
   thread_ = thread_id();
-  while (!queue_.empty() && listener_ != nullptr) {
-    const Event event = std::move(queue_.front());
+  while (!queue_.empty()) {
+    Event event = std::move(queue_.front());
     queue_.pop_front();
     if (queue_.empty() && dropped_ > 0) {
       queue_.push_back(
           {FOREBAY_LOG_WARNING, "",
            text("{} events were dropped: the listener is too slow", std::exchange(dropped_, 0))});
     }
-    std::shared_ptr<Listener> listener = listener_;
+    std::shared_ptr<Listener> listener = event.callback ? nullptr : listener_;
     running_ = listener.get();
     lock.unlock();
-    (*std::exchange(listener, nullptr))(event);
+    if (event.callback) {
+      std::exchange(event.callback, nullptr)();
+    } else if (listener != nullptr) {
+      (*std::exchange(listener, nullptr))(event);
+    }
     lock.lock();
     running_ = nullptr;
     delivered_.notify_all();
   }
-  queue_.clear();
   has_thread_ = false;
   thread_ = 0;
 }

@@ -14,6 +14,7 @@ struct Event {
   int32_t level;
   std::string pool;
   std::string message;
+  std::function<void()> callback; // if there is one, it runs in place of the listener
 };
 
 // Delivers events in order on a thread of its own, so that a slow listener holds up no pool.

@@ -25,6 +25,8 @@ public:
   // Some pool wants its `tick` at this time.
   virtual void wake_at(Time when) = 0;
   virtual void log(int32_t level, const std::string &pool, std::string message) = 0;
+  // Runs a user's callback, in order with the log's.
+  virtual void announce(std::function<void()> callback) = 0;
   // Once the process is exiting, pools start only the work that a caller waits for.
   virtual bool exiting() = 0;
 };

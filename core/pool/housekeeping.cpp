@@ -141,6 +141,9 @@ void tick(State &pool) {
   if (pool.now >= pool.next_chores) {
     do_chores(pool);
   }
+  if (pool.placement != nullptr && !pool.closed && !pool.host.exiting()) {
+    pool.placement->tend();
+  }
   dispatch(pool);
   expire_waits(pool);
   pool.schedule(pool.watched.empty() ? pool.next_chores

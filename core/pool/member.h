@@ -11,6 +11,7 @@ namespace forebay::pool {
 
 struct Aside;
 struct Group;
+struct Node;
 struct State;
 struct Wait;
 
@@ -37,6 +38,7 @@ struct Member {
   std::list<Member>::iterator position;
 
   // These are counted in State, so they change only through `recount`.
+  std::shared_ptr<Node> node; // null in a pool with no nodes
   Task task = Task::none;
   Group *heir = nullptr; // whose waiter the task will serve
   bool stuck = false;    // past the task's deadline, and no longer counted toward any limit
@@ -55,8 +57,12 @@ struct Member {
   bool listed = false; // on the shelf
   Link<Member> in_group;
   Link<Member> in_order_of_use;
+  Link<Member> in_node;
 
-  bool resting = false; // idle with kSlow, so only the pool can change it and these times hold
+  bool to_rest = false; // at its next return, so that its borrower chooses afresh
+
+  // Idle with kSlow, so only the pool can change it and these times hold. Set by `set_resting`.
+  bool resting = false;
   Time idle_since{};
   Time alive_at{};
   Time opened_at{};
@@ -81,5 +87,13 @@ struct Member {
   std::shared_ptr<Aside> aside;
   std::shared_ptr<Wait> replacement;
 };
+
+// With a borrower, as of now.
+inline bool is_in_use(const Member &member) {
+  const word::Phase phase = word::phase(member.slot->word);
+  return member.task == Task::none && (phase == word::kLent || phase == word::kReturning);
+}
+
+void set_resting(Member &member, bool resting);
 
 } // namespace forebay::pool

@@ -69,6 +69,16 @@ void try_connecting_again(State &pool) {
   dispatch(pool);
 }
 
+void place_by(State &pool, std::shared_ptr<Placement> placement) {
+  if (pool.placement != nullptr) {
+    pool.placement->detach();
+  }
+  pool.placement = std::move(placement);
+  if (pool.placement != nullptr) {
+    pool.placement->attach(pool);
+  }
+}
+
 void doom_all(State &pool) {
   for (Member &member : pool.members) {
     doom(pool, member);
@@ -77,12 +87,14 @@ void doom_all(State &pool) {
 
 } // namespace
 
-Pool::Pool(Host &host, uint64_t key, Settings settings, std::shared_ptr<Adapter> adapter)
+Pool::Pool(Host &host, uint64_t key, Settings settings, std::shared_ptr<Adapter> adapter,
+           std::shared_ptr<Placement> placement)
     : state_(std::make_shared<State>(host, key)) {
   const Lock lock(*state_);
   apply(*state_, std::move(settings));
   state_->vetting = adapter->matches();
   state_->adapter = std::move(adapter);
+  place_by(*state_, std::move(placement));
   dispatch(*state_);
 }
 
@@ -205,6 +217,32 @@ void Pool::configure(Settings settings, std::shared_ptr<Adapter> adapter, Existi
   dispatch(pool);
 }
 
+void Pool::with_state(const std::function<void(State &)> &work) const {
+  const Lock lock(*state_);
+  require_open(*state_);
+  work(*state_);
+  dispatch(*state_);
+}
+
+void Pool::look(const std::function<void(const State &)> &read) const {
+  const Lock lock(*state_);
+  read(*state_);
+}
+
+void Pool::replace_placement(std::shared_ptr<Placement> placement) const {
+  with_state([&](State &pool) {
+    place_by(pool, std::move(placement));
+    doom_all(pool);
+    try_connecting_again(pool);
+  });
+}
+
+void Pool::listen_to_nodes(NodeListener listener) const {
+  // The old one goes after the lock.
+  auto other = listener ? std::make_shared<const NodeListener>(std::move(listener)) : nullptr;
+  with_state([&](State &pool) { pool.node_listener.swap(other); });
+}
+
 void Pool::refresh() const {
   const Lock lock(*state_);
   require_open(*state_);
@@ -282,6 +320,9 @@ void Pool::restart_in_child() const {
   new (static_cast<Contents *>(&pool)) Contents;
   pool.next_tick = kNever;
   pool.refusing = false;
+  if (pool.placement != nullptr) {
+    pool.placement->restart_in_child();
+  }
   pool.mutex.unlock();
 }
 

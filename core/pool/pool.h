@@ -13,6 +13,7 @@
 
 namespace forebay::pool {
 
+class Placement;
 struct State;
 struct Wait;
 
@@ -21,7 +22,8 @@ struct Wait;
 class Pool {
 public:
   // `key` tells this pool from every other that the process has had. Starts pre-warming.
-  Pool(Host &host, uint64_t key, Settings settings, std::shared_ptr<Adapter> adapter);
+  Pool(Host &host, uint64_t key, Settings settings, std::shared_ptr<Adapter> adapter,
+       std::shared_ptr<Placement> placement = nullptr);
 
   uint64_t acquire(const Request &request) const;
   // 0 if the borrower would have to wait.
@@ -42,6 +44,13 @@ public:
   enum class Existing { stay, go };
   // `adapter` may be null, to keep the one that there is.
   void configure(Settings settings, std::shared_ptr<Adapter> adapter, Existing existing) const;
+  // For the parts of core that build on the engine: runs `work` under the lock, then dispatches.
+  void with_state(const std::function<void(State &)> &work) const;
+  // The same, for a closed pool too, and with no dispatch.
+  void look(const std::function<void(const State &)> &read) const;
+  // It may be null. No connection made before is lent again.
+  void replace_placement(std::shared_ptr<Placement> placement) const;
+  void listen_to_nodes(NodeListener listener) const;
   void refresh() const;
   void purge() const;
   void set_suspended(bool suspended) const;

@@ -33,6 +33,9 @@ std::string describe_holders(const State &pool) {
 
 // Empty if the server gives no reason for the wait.
 std::string describe_server(const State &pool, const Identity &identity) {
+  if (std::string cause = pool.placement ? pool.placement->why_none() : ""; !cause.empty()) {
+    return cause;
+  }
   if (identity.last_failure) {
     return text("the server is unreachable: {}", identity.last_failure->message);
   }
@@ -52,8 +55,7 @@ forebay_stats take_stats(State &pool) {
     const uint64_t seen = member.slot->word;
     const uint64_t unseen = (seen & word::kGeneration) - (member.seen_word & word::kGeneration);
     stats.borrows += static_cast<int64_t>(unseen / word::kOneGeneration);
-    const bool out = word::phase(seen) == word::kLent || word::phase(seen) == word::kReturning;
-    in_use += out && member.task == Task::none ? 1 : 0;
+    in_use += is_in_use(member) ? 1 : 0;
     if (member.resource != nullptr) {
       member.resource->add_counts_to(stats);
     }

@@ -33,8 +33,10 @@ Runtime::Runtime() {
   std::atexit(at_exit);
 }
 
-Pool Runtime::open(uint64_t key, Settings settings, std::shared_ptr<Adapter> adapter) {
-  return housekeeper_.adopt([&] { return Pool(*this, key, std::move(settings), adapter); });
+Pool Runtime::open(uint64_t key, Settings settings, std::shared_ptr<Adapter> adapter,
+                   std::shared_ptr<Placement> placement) {
+  return housekeeper_.adopt(
+      [&] { return Pool(*this, key, std::move(settings), adapter, placement); });
 }
 
 double Runtime::random() {

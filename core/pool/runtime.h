@@ -11,7 +11,8 @@ class Runtime final : public Host {
 public:
   static Runtime &instance();
 
-  Pool open(uint64_t key, Settings settings, std::shared_ptr<Adapter> adapter);
+  Pool open(uint64_t key, Settings settings, std::shared_ptr<Adapter> adapter,
+            std::shared_ptr<Placement> placement = nullptr);
   void listen(Events::Listener listener) { events_.listen(std::move(listener)); }
 
   Time now() override { return std::chrono::steady_clock::now(); }
@@ -19,6 +20,9 @@ public:
   void post(std::function<void()> job) override;
   void wake_at(Time when) override { housekeeper_.wake_at(when); }
   void log(int32_t level, const std::string &pool, std::string message) override;
+  void announce(std::function<void()> callback) override {
+    events_.publish({.callback = std::move(callback)});
+  }
   bool exiting() override { return exiting_; }
 
 private:

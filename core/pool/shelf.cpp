@@ -1,6 +1,14 @@
 #include "pool/shelf.h"
 
+#include "pool/placement.h"
+
 namespace forebay::pool {
+
+void set_resting(Member &member, bool resting) {
+  if (std::exchange(member.resting, resting) != resting && member.node != nullptr) {
+    member.node->resting += resting ? 1 : -1;
+  }
+}
 
 void Shelf::list(Member &member, bool just_used) {
   if (std::exchange(member.listed, true)) {
@@ -13,12 +21,19 @@ void Shelf::list(Member &member, bool just_used) {
     member.group->listed.push_back(member);
     by_use_.push_front(member);
   }
+  if (member.node != nullptr) {
+    just_used ? member.node->listed_members.push_front(member)
+              : member.node->listed_members.push_back(member);
+  }
 }
 
 void Shelf::unlist(Member &member) {
   if (std::exchange(member.listed, false)) {
     member.group->listed.remove(member);
     by_use_.remove(member);
+    if (member.node != nullptr) {
+      member.node->listed_members.remove(member);
+    }
   }
 }
 
@@ -41,7 +56,7 @@ bool Shelf::hold(Member &member) {
   if (((seen ^ member.seen_word) & word::kGeneration) != 0) {
     note_borrow(member);
   }
-  member.resting = true;
+  set_resting(member, true);
   // The return read no clock; this is the earliest that it can have been.
   member.idle_since = member.alive_at = member.seen_at;
   return true;

@@ -85,6 +85,15 @@ void State::observe(Member &member, uint64_t word) {
 
 void State::count(const Member &member, int64_t sign) {
   member.group->members += sign;
+  if (Node *node = member.node.get()) {
+    const Task task = member.task;
+    node->members += sign;
+    if (!member.stuck && task != Task::close && task != Task::drain) {
+      node->staying += sign;
+      node->opening += task == Task::connect ? sign : 0;
+      node->mending += task != Task::connect && task != Task::none ? sign : 0;
+    }
+  }
   if (member.stuck) {
     stuck += sign;
     return;

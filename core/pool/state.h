@@ -12,6 +12,7 @@
 
 #include "pool/groups.h"
 #include "pool/host.h"
+#include "pool/placement.h"
 #include "pool/settings.h"
 #include "pool/shelf.h"
 #include "pool/wait_queue.h"
@@ -71,6 +72,8 @@ struct State : Contents, std::enable_shared_from_this<State> {
 
   Settings settings;
   std::shared_ptr<Adapter> adapter;
+  std::shared_ptr<Placement> placement; // null in a pool with no nodes
+  std::shared_ptr<const NodeListener> node_listener;
   uint64_t refused_secret = 0;
   bool vetting = false; // the adapter `matches`
   bool suspended = false;
@@ -86,6 +89,11 @@ struct State : Contents, std::enable_shared_from_this<State> {
     return has_room() && identity.counted < settings.max_per_identity;
   }
   bool may_open_more() const { return opening + evicting < settings.connect_concurrency; }
+
+  // Who wants to hear of the member, if anyone.
+  Placement *placement_of(const Member &member) const {
+    return member.node != nullptr && !member.node->retired ? placement.get() : nullptr;
+  }
 
   // On a grid, so that all pools share one wake-up.
   Time next_sample() const { return now + kTick - now.time_since_epoch() % kTick; }

@@ -21,16 +21,6 @@ constexpr BackOff kRefused{1s, 60s};
 // Each stuck call holds a thread, so there must be an end to them.
 int64_t most_stuck(const State &pool) { return 32 + pool.limit(); }
 
-bool may_connect(State &pool, const Identity &identity) {
-  if (pool.now < identity.retry_at) {
-    pool.schedule(identity.retry_at);
-    return false;
-  }
-  const bool alone = !pool.settings.fail_fast &&
-                     (identity.failures > 0 || (!identity.proven && pool.adapter->logs_in()));
-  return !(alone && identity.opening > 0) && pool.stuck < most_stuck(pool) && pool.may_open_more();
-}
-
 // Taking a member that others are waiting for costs them a reset or connect too, so a group that
 // has members of its own first waits a little for one of those.
 bool worth_taking(const State &pool, const Member &member, const Group &group) {
@@ -68,6 +58,21 @@ void note_ready(State &pool) {
 }
 
 } // namespace
+
+bool may_log_in(State &pool, const Identity &identity) {
+  if (pool.now < identity.retry_at) {
+    pool.schedule(identity.retry_at);
+    return false;
+  }
+  const bool alone = !pool.settings.fail_fast &&
+                     (identity.failures > 0 || (!identity.proven && pool.adapter->logs_in()));
+  return !(alone && identity.opening > 0) && pool.stuck < most_stuck(pool);
+}
+
+bool may_connect(State &pool, const Identity &identity) {
+  return may_log_in(pool, identity) && pool.may_open_more() &&
+         (pool.placement == nullptr || pool.placement->next_node() != nullptr);
+}
 
 bool supply(State &pool, Group &group) {
   const Identity &identity = *group.identity;
@@ -204,6 +209,16 @@ void note_connect_failure(State &pool, Identity &identity, Error error) {
   }
 }
 
+void note_node_failure(State &pool, Identity &identity) {
+  if (pool.settings.fail_fast && pool.placement != nullptr) {
+    if (std::string cause = pool.placement->why_none(); !cause.empty()) {
+      note_connect_failure(pool, identity, {FOREBAY_CONNECT_FAILED, std::move(cause)});
+      return;
+    }
+  }
+  ++pool.totals.connect_failures;
+}
+
 void end_back_off(State &pool, Identity &identity) {
   identity.proven = identity.proven && !identity.refused;
   identity.failures = 0;
@@ -217,6 +232,12 @@ void end_back_off(State &pool, Identity &identity) {
 
 void note_lost(State &pool, Member &member, const std::string &cause) {
   ++pool.totals.lost;
+  if (member.node != nullptr) {
+    if (Placement *placement = pool.placement_of(member)) {
+      placement->note_lost(member, cause);
+    }
+    return;
+  }
   if (member.suspect) {
     return; // by the loss that made it so
   }

@@ -4,6 +4,11 @@
 
 namespace forebay::pool {
 
+// False while the login is backing off, or is being tried alone.
+bool may_log_in(State &pool, const Identity &identity);
+// Also within `connect_concurrency`, and with a node to go to. It does not ask for room.
+bool may_connect(State &pool, const Identity &identity);
+
 // Starts one task that will give the group a member: a connect, or the reset or close of an idle
 // member that is of no use to it as it is. False if nothing can be started now.
 bool supply(State &pool, Group &group);
@@ -22,8 +27,10 @@ void shed_surplus(State &pool);
 
 void note_connected(State &pool, Member &member);
 void note_connect_failure(State &pool, Identity &identity, Error error);
+// The node was to blame, and its Placement does the backing off.
+void note_node_failure(State &pool, Identity &identity);
 void end_back_off(State &pool, Identity &identity);
-// One lost connection makes the others suspect.
+// One lost connection makes the others of its node suspect.
 void note_lost(State &pool, Member &member, const std::string &cause);
 
 } // namespace forebay::pool

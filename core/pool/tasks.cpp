@@ -20,20 +20,43 @@ struct Errand {
   Order order;
   bool upkeep = false;
   bool stale = false; // to be checked before it is matched
+  std::optional<Survey> survey;
 
   std::unique_ptr<Resource> made;
+  Findings findings;
   bool accepted = false; // by a reset or a match
   uint64_t secret_version = 0;
   std::optional<Error> failure;
   std::shared_ptr<Adapter> adapter; // let go of after the lock, as it may be the last
 };
 
+void create(Adapter &adapter, Errand &errand) {
+  errand.secret_version = adapter.secret_version();
+  errand.made = adapter.create(errand.order);
+  try {
+    if (errand.survey) {
+      errand.findings = errand.made->survey(*errand.survey);
+    }
+  } catch (const std::exception &) {
+    const Error cause = current_error();
+    errand.made->close();
+    throw Error(FOREBAY_CONNECTION_LOST, cause.message);
+  }
+}
+
+void check(Resource &resource, Errand &errand) {
+  if (errand.survey) {
+    errand.findings = resource.survey(*errand.survey);
+  } else {
+    resource.validate();
+  }
+}
+
 void perform(Member &member, Errand &errand) {
   Resource *resource = member.resource.get();
   try {
     if (resource == nullptr) {
-      errand.secret_version = member.adapter->secret_version();
-      errand.made = member.adapter->create(errand.order);
+      create(*member.adapter, errand);
     } else if (errand.task == Task::connect) {
       errand.accepted = resource->labels.empty() || resource->reset();
       if (errand.accepted) {
@@ -41,10 +64,10 @@ void perform(Member &member, Errand &errand) {
         resource->reauthenticate(errand.order);
       }
     } else if (errand.task == Task::check) {
-      errand.upkeep ? resource->upkeep() : resource->validate();
+      errand.upkeep ? resource->upkeep() : check(*resource, errand);
     } else if (errand.task == Task::match) {
       if (errand.stale) {
-        resource->validate();
+        check(*resource, errand);
       }
       errand.accepted = resource->match(errand.order);
     } else if (errand.task == Task::reset) {
@@ -73,10 +96,15 @@ void begin_life(State &pool, Member &member) {
 }
 
 void conclude_connect(State &pool, Member &member, Errand &errand, Group *heir) {
+  Placement *placement = pool.placement_of(member);
   if (errand.failure) {
     Identity &identity = *member.group->identity;
-    // A doomed connect was made with options that have changed since.
-    if (!member.doomed) {
+    const bool blamed =
+        placement != nullptr && placement->note_connect_failed(member, *errand.failure);
+    // A doomed connect was made with options that have changed since, or was given up.
+    if (blamed && !member.stuck) {
+      note_node_failure(pool, identity);
+    } else if (!member.doomed) {
       pool.refused_secret = identity.login ? pool.refused_secret : errand.secret_version;
       note_connect_failure(pool, identity, std::move(*errand.failure));
     }
@@ -86,11 +114,19 @@ void conclude_connect(State &pool, Member &member, Errand &errand, Group *heir) 
   member.resource = std::move(errand.made);
   begin_life(pool, member);
   ++pool.totals.opened;
+  if (!member.doomed) {
+    note_connected(pool, member);
+  }
+  if (placement != nullptr) {
+    placement->note_connected(member, errand.findings);
+  }
+  if (!errand.findings.unfit.empty()) {
+    note_node_failure(pool, *member.group->identity);
+  }
   if (member.doomed || pool.sole) {
     start_close(pool, member);
     return;
   }
-  note_connected(pool, member);
   pool.sole = member.resource->irreplaceable();
   if (pool.sole) {
     pool.recount(member, [&] { member.outdated = false; });
@@ -130,6 +166,9 @@ void conclude_mending(State &pool, Member &member, const Errand &errand, Group *
     return;
   }
   member.suspect = member.suspect && errand.task == Task::match && !errand.stale;
+  if (Placement *placement = pool.placement_of(member); placement != nullptr && errand.survey) {
+    placement->note_checked(member, errand.findings);
+  }
   if (errand.task == Task::match && !errand.accepted && heir != nullptr) {
     std::exchange(heir, nullptr)->vetting->turned_down.insert(member.slot->resource_id);
   }
@@ -184,6 +223,9 @@ void conclude(State &pool, Member &member, Errand &errand) {
 Order order_for(const Member &member, Duration timeout) {
   const Group &heir = *member.heir;
   Order order{.login = heir.identity->login, .labels = heir.labels, .timeout = timeout};
+  if (member.node != nullptr) {
+    order.node = member.node->endpoint;
+  }
   if (!heir.waiters.empty()) {
     const auto waiters = static_cast<int64_t>(heir.waiters.size());
     order.info = (*std::next(heir.waiters.begin(), std::min(heir.incoming, waiters) - 1))->info;
@@ -204,6 +246,11 @@ void launch(State &pool, Member &member, bool stale) {
   } else if (member.task == Task::check) {
     errand->upkeep = std::exchange(member.upkeep_due, false);
   }
+  if (const Placement *placement = pool.placement_of(member);
+      placement != nullptr &&
+      (member.resource == nullptr || stale || (member.task == Task::check && !errand->upkeep))) {
+    errand->survey = placement->survey_for(member);
+  }
   pool.host.post([owner = member.pool, &member, errand] {
     perform(member, *errand);
     {
@@ -217,7 +264,7 @@ void launch(State &pool, Member &member, bool stale) {
 void start(State &pool, Member &member, Task task, Group *heir, bool stale = false) {
   pool.shelf.unlist(member);
   pool.observe(member, member.slot->word);
-  member.resting = false;
+  set_resting(member, false);
   member.slot->word = (member.slot->word & word::kGeneration) | word::kTended;
   member.heir_until = kNever;
   pool.recount(member, [&] {
@@ -266,7 +313,10 @@ void give_up(State &pool, Member &member) {
   });
   pool.changed.notify_all();
   if (member.task == Task::connect) {
-    if (!was_doomed) {
+    if (Placement *placement = pool.placement_of(member)) {
+      placement->note_connect_late(member);
+      note_node_failure(pool, *member.group->identity);
+    } else if (!was_doomed) {
       const std::string limit = describe(pool.settings.connect_timeout);
       note_connect_failure(
           pool, *member.group->identity,
@@ -282,7 +332,10 @@ void give_up(State &pool, Member &member) {
 
 } // namespace
 
-Member *start_connect(State &pool, Group &heir) {
+Member *start_connect(State &pool, Group &heir, std::shared_ptr<Node> node) {
+  if (node == nullptr && pool.placement != nullptr) {
+    node = pool.placement->next_node();
+  }
   Identity &identity = *heir.identity;
   Member *member = pool.add_member(identity.clean(), Task::connect);
   if (member == nullptr) {
@@ -293,7 +346,11 @@ Member *start_connect(State &pool, Group &heir) {
     return nullptr;
   }
   pool.owed -= pool.owed > 0 && !identity.login ? 1 : 0;
+  pool.recount(*member, [&] { member->node = std::move(node); });
   start(pool, *member, Task::connect, &heir);
+  if (Placement *placement = pool.placement_of(*member)) {
+    placement->note_connect_begun(*member);
+  }
   return member;
 }
 
@@ -357,8 +414,11 @@ void move_to_own_group(State &pool, Member &member) {
 
 void let_go_if_finished(State &pool) {
   if (pool.closed && pool.members.empty() && !pool.finished.exchange(true)) {
-    // Its destructor may be the user's, so not under the lock.
-    pool.host.post([adapter = std::move(pool.adapter)] {});
+    if (pool.placement != nullptr) {
+      std::exchange(pool.placement, nullptr)->detach();
+    }
+    // Their destructors may be the user's, so not under the lock.
+    pool.host.post([adapter = std::move(pool.adapter), also = std::move(pool.node_listener)] {});
   }
 }
 

@@ -7,8 +7,8 @@
 
 namespace forebay::pool {
 
-// Null if the process has no slot left.
-Member *start_connect(State &pool, Group &heir);
+// Null if the process has no slot left. With no `node`, `may_connect` must hold.
+Member *start_connect(State &pool, Group &heir, std::shared_ptr<Node> node = nullptr);
 void start_check(State &pool, Member &member, Group *heir);
 // If it is `stale`, it is checked first.
 void start_match(State &pool, Member &member, Group &heir, bool stale);

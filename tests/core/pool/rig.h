@@ -24,6 +24,7 @@ public:
   void post(std::function<void()> job) override;
   void wake_at(Time /*when*/) override {}
   void log(int32_t level, const std::string &pool, std::string message) override;
+  void announce(std::function<void()> callback) override { post(std::move(callback)); }
   bool exiting() override { return false; }
 
   size_t pending();

@@ -95,7 +95,8 @@ void Cluster::tend() {
 }
 
 void Cluster::schedule() {
-  Time next = watch_ == nullptr && settings_.uses_etcd() ? pool_->now : next_probe_;
+  const bool watch_is_due = watch_ == nullptr && settings_.uses_etcd() && watch_warning_.empty();
+  Time next = watch_is_due ? pool_->now : next_probe_;
   for (const auto &[address, peer] : peers_) {
     next = peer->retry_at > pool_->now ? std::min(next, peer->retry_at) : next;
   }

@@ -136,7 +136,13 @@ void Cluster::start_watch() {
       cluster.pool_->log(level, std::move(message));
     });
   };
-  watch_ = world_.watch(settings_, {list, log});
+  try {
+    watch_ = world_.watch(settings_, {list, log});
+  } catch (const Error &error) {
+    if (std::exchange(watch_warning_, error.message) != error.message) {
+      pool_->log(FOREBAY_LOG_WARNING, error.message); // it is tried again with each round of probes
+    }
+  }
 }
 
 void Cluster::resolve_names() {

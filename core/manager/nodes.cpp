@@ -1,5 +1,6 @@
 #include "manager/nodes.h"
 
+#include "cluster/etcd/watch.h"
 #include "manager/messages.h"
 #include "pool/text.h"
 
@@ -28,7 +29,8 @@ cluster::Address address_of(std::string_view written) {
 } // namespace
 
 std::shared_ptr<pool::Placement> placement_for(const cluster::Settings &settings) {
-  return settings.is_clustered() ? std::make_shared<Cluster>(settings, cluster::World{}) : nullptr;
+  const cluster::World world{.watch = cluster::etcd::watch};
+  return settings.is_clustered() ? std::make_shared<Cluster>(settings, world) : nullptr;
 }
 
 void change_nodes(const pool::Pool &pool, const cluster::Settings &next,
@@ -47,9 +49,8 @@ void check_nodes(const cluster::Settings &settings, bool for_odbc) {
     throw invalid("`discovery` galera needs a pool of ODBC connections, with at least one of the "
                   "cluster's members in `nodes`");
   }
-  if (settings.uses_etcd() && (settings.discovery_url.empty() || settings.service.empty())) {
-    throw invalid("this `discovery` needs `discovery_url`, which is etcd's address, and `service`, "
-                  "which is Patroni's scope or the key prefix");
+  if (settings.uses_etcd()) {
+    cluster::etcd::check(settings);
   }
   if (!settings.uses_etcd() && (!settings.discovery_url.empty() || !settings.service.empty())) {
     throw invalid("`discovery_url` and `service` need `discovery` to be patroni or etcd");

@@ -82,6 +82,7 @@ require_header(forebay_odbc sqlite3ext.h libsqlite3-dev)
 add_core(cluster forebay_pool forebay_http)
 add_core(manager forebay_odbc forebay_cluster)
 require_header(forebay_manager toml++/toml.h libtomlplusplus-dev)
+add_subdirectory(core/admin/console)
 
 file(GLOB capi_sources CONFIGURE_DEPENDS capi/*.cpp)
 add_library(forebay SHARED ${capi_sources})

@@ -16,6 +16,7 @@ namespace {
 constexpr Duration kMovingTime = std::chrono::seconds(1);
 constexpr int64_t kMostMovesAtOnce = 2;
 constexpr Duration kLookAgainAfter = std::chrono::milliseconds(5);
+constexpr Duration kPatienceWithFirstAnswer = std::chrono::milliseconds(250);
 // How far to search a node for a connection of the right login and labels.
 constexpr int kMostLooks = 16;
 
@@ -42,15 +43,25 @@ std::shared_ptr<Peer> Cluster::emptiest() const {
   const auto rank = [](const Peer &peer) {
     return std::tuple(!peer.doubted, peer.staying, peer.failures > 0, peer.retry_at, peer.lot);
   };
+  const auto takes_one = [&](const Peer &peer) {
+    return peer.is_sound() || ((peer.wanted() || peer.doubted) && may_try(peer));
+  };
+  // Unless a borrower waits, a node's first answer is awaited: filling the others meanwhile would
+  // open connections only to move them.
+  const auto is_awaited = [&](const Peer &peer) {
+    return peer.wanted() && peer.health == Health::untried && pool_->waiters.oldest() == nullptr &&
+           std::ranges::any_of(peer.connects, [&](const auto &entry) {
+             return pool_->now - entry.second.began < kPatienceWithFirstAnswer;
+           });
+  };
   const std::shared_ptr<Peer> *best = nullptr;
   for (const auto &[address, peer] : peers_) {
-    const bool takes_one =
-        peer->is_sound() || ((peer->wanted() || peer->doubted) && may_try(*peer));
-    if (takes_one && (best == nullptr || rank(*peer) < rank(**best))) {
+    if ((best == nullptr || rank(*peer) < rank(**best)) &&
+        (takes_one(*peer) || is_awaited(*peer))) {
       best = &peer;
     }
   }
-  return best != nullptr ? *best : nullptr;
+  return best != nullptr && takes_one(**best) ? *best : nullptr;
 }
 
 std::shared_ptr<pool::Node> Cluster::next_node() {

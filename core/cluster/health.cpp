@@ -229,7 +229,7 @@ void Cluster::evacuate(Peer &peer, bool sever) {
     if (sever && member.resource != nullptr) {
       member.resource->sever();
     }
-    if (member.task == pool::Task::connect) {
+    if (member.resource == nullptr) {
       member.heir_until = pool.now;
     } else {
       pool.owed += is_replaced_unasked(pool, member) ? 1 : 0;

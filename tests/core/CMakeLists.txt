@@ -11,3 +11,5 @@ foreach(folder pool odbc cluster manager)
     add_test(NAME ${folder} COMMAND ${folder}_tests --gtest_brief=1)
   endif()
 endforeach()
+# The fake clock's helpers.
+target_sources(cluster_tests PRIVATE pool/rig.cpp)

@@ -1,3 +1,4 @@
+#include "cluster/address.h"
 #include "entry.h"
 #include "label.h"
 #include "manager/registry.h"
@@ -23,7 +24,9 @@ auto call_user(Callback *callback, Values... values) {
 // An order as callbacks see it.
 class OrderForC {
 public:
-  explicit OrderForC(const pool::Order &order) : labels_(for_c(order.labels)) {
+  explicit OrderForC(const pool::Order &order)
+      : labels_(for_c(order.labels)),
+        node_(order.node ? cluster::to_text({order.node->address, order.node->port}) : "") {
     const auto &login = order.login;
     request_ = {.struct_size = sizeof request_,
                 .timeout_ms = order.timeout / std::chrono::milliseconds(1),
@@ -31,13 +34,15 @@ public:
                 .password = login && !login->password.empty() ? login->password.c_str() : nullptr,
                 .labels = labels_.data(),
                 .label_count = labels_.size(),
-                .info = order.info.get()};
+                .info = order.info.get(),
+                .node = order.node ? node_.c_str() : nullptr};
   }
 
   const forebay_request *get() const { return &request_; }
 
 private:
   std::vector<forebay_label> labels_;
+  std::string node_;
   forebay_request request_{};
 };
 

@@ -14,8 +14,10 @@ namespace {
                                                forebay_conn *conn) {
   uint32_t site = 0;
   if (request != nullptr) {
-    if (request->struct_size != sizeof *request || request->timeout_ms < FOREBAY_POOL_DEFAULT ||
-        request->user != nullptr || request->password != nullptr || request->principal != nullptr ||
+    const size_t size = request->struct_size;
+    if ((size != sizeof *request && size != offsetof(forebay_request, node)) ||
+        request->timeout_ms < FOREBAY_POOL_DEFAULT || request->user != nullptr ||
+        request->password != nullptr || request->principal != nullptr ||
         request->label_count != 0 || request->info_destructor != nullptr) {
       return false;
     }

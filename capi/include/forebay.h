@@ -231,6 +231,9 @@ typedef struct forebay_request {
    * for a callback's context. */
   void *info;
   forebay_destructor info_destructor;
+  /* Only in a request that an adapter is given, and else ignored: the "host:port" to connect to,
+   * with the host as a number. NULL if the pool has no nodes. */
+  const char *node;
 } forebay_request;
 
 /* Fills in the defaults: the pool's timeout and login, and nothing else. */

@@ -21,7 +21,8 @@ int64_t whole_seconds(Duration timeout) {
   return timeout > kLongest ? 0 : std::max(std::chrono::ceil<seconds>(timeout), seconds(1)).count();
 }
 
-std::unique_ptr<Link> connect(const Source &source, const pool::Order &order) {
+std::unique_ptr<Link> connect(const Source &source, const Vendor &of_driver,
+                              const pool::Order &order) {
   const Vendor &vendor = source.vendor;
   if (order.login && !vendor.traits.remote) {
     throw Error(FOREBAY_NOT_SUPPORTED,
@@ -29,6 +30,9 @@ std::unique_ptr<Link> connect(const Source &source, const pool::Order &order) {
   }
   const Credentials credentials = credentials_for(source.settings, order);
   Keywords keywords = source.keywords;
+  if (order.node) {
+    of_driver.write_node(keywords, *order.node);
+  }
   vendor.write_keywords(keywords, credentials, whole_seconds(order.timeout));
   try {
     return Link::open(keywords.joined(), vendor.traits.dialect,
@@ -51,6 +55,9 @@ public:
     // Refuses now a login that the driver cannot carry.
     Keywords trial = first_->keywords;
     vendor.write_keywords(trial, {settings.user, settings.password}, 0);
+    if (settings.has_nodes) {
+      vendor.write_node(trial, {}); // and a string that no node fits into
+    }
   }
 
   ~OdbcAdapter() override { delete reported_.load(); }
@@ -62,10 +69,13 @@ public:
       source->vendor.prime_driver(source->keywords);
     }
     const int first_descriptor = Socket::next_descriptor();
-    auto session = std::make_unique<Session>(source, connect(*source, order));
+    // One driver may serve several databases, and it is the driver that reads the keywords.
+    const Vendor &of_driver =
+        &first_->vendor != &generic_vendor() ? first_->vendor : source->vendor;
+    auto session = std::make_unique<Session>(source, connect(*source, of_driver, order));
     try {
       if (!switch_profile(*source, *session)) {
-        session->start(first_descriptor, order.login);
+        session->start(first_descriptor, order);
         return session;
       }
     } catch (const std::exception &) {

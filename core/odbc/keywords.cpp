@@ -37,8 +37,23 @@ std::optional<std::string> Keywords::find(Aliases aliases) const {
   return std::nullopt;
 }
 
-void Keywords::replace(Aliases aliases, std::string value, bool braced) {
+void Keywords::remove(Aliases aliases) {
   std::erase_if(written_, [&](const Attribute &old) { return is_one_of(old.key, aliases); });
+}
+
+void Keywords::spell_out_data_source() {
+  std::vector<Attribute> all;
+  for (auto &[key, value] : std::exchange(inherited_, {})) {
+    if (!find({key})) {
+      all.push_back({key, value, !fits_bare(value)});
+    }
+  }
+  remove({"DSN"});
+  written_.insert(written_.begin(), all.begin(), all.end());
+}
+
+void Keywords::replace(Aliases aliases, std::string value, bool braced) {
+  remove(aliases);
   written_.push_back({std::string(*aliases.begin()), std::move(value), braced});
 }
 

@@ -31,6 +31,10 @@ public:
   void set_braced(Aliases aliases, std::string value);
   // Sets each keyword of another connection string.
   void impose(std::string_view connection_string);
+  // Only what is written; a data source's entry stays.
+  void remove(Aliases aliases);
+  // Writes the data source's entries in place of its name, so that they too can be removed.
+  void spell_out_data_source();
 
   std::vector<Attribute> &written() { return written_; }
   std::string joined() const;

@@ -49,6 +49,7 @@ from ._errors import (
 )
 from ._manager import get_pool, library_path, load, pools
 from ._native import ArrowResult, Connection, Cursor, Lease, Row, connect
+from ._nodes import Node, NodeEvent
 from ._objects import ObjectPool
 from ._pool import Pool
 from ._pyodbc import dataSources, drivers, getDecimalSeparator, setDecimalSeparator
@@ -77,6 +78,8 @@ __all__ = [
     "InternalError",
     "Lease",
     "LoginRefused",
+    "Node",
+    "NodeEvent",
     "NotSupportedError",
     "ObjectPool",
     "OperationalError",

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias, cast
 
 from . import _native
 from ._errors import DatabaseError, Error, OperationalError
+from ._nodes import STATES, NodeEvent
 from ._options import Option, encode_login
 
 Hooks: TypeAlias = dict[str, Callable[..., object] | None]
@@ -22,7 +23,11 @@ _FAILED = 14
 _LONGEST_MESSAGE = 1000
 _FAILURES_KEPT = 64
 
-_INSTALLERS = {"principals": _native.hook_principals, "on_labels": _native.hook_labels}
+_INSTALLERS = {
+    "principals": _native.hook_principals,
+    "on_labels": _native.hook_labels,
+    "on_node": _native.hook_nodes,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +38,8 @@ class Request:
     password: str | None = field(repr=False)
     labels: dict[str, str]
     info: Any
+    node: str | None = None
+    """Where to connect, as `host:port`, in a pool with nodes."""
 
 
 Request.__module__ = "forebay"
@@ -67,6 +74,7 @@ class Callbacks:
 
     request = Request
     principals: Callable[[str], object]
+    on_node: Callable[[NodeEvent], object]
 
     def __init__(self, **adapter: Callable[..., object]) -> None:
         vars(self).update(adapter)
@@ -87,6 +95,13 @@ class Callbacks:
     def login_for(self, principal: str) -> tuple[bytes, ...]:
         login = self.principals(principal)
         return () if login is None else encode_login(login)
+
+    def node_changed(self, address: str, state: int, reason: str) -> None:
+        try:
+            self.on_node(NodeEvent(address, STATES[state], reason))
+        except Exception:
+            pool = self.pool_name
+            logging.getLogger("forebay").exception("%s: on_node raised", pool, extra={"pool": pool})
 
     def failed(self, name: str, error: BaseException, password: str | None) -> tuple[int, bytes]:
         """The status and message for an exception that no Python borrower is there to catch."""

@@ -24,9 +24,12 @@ Option: TypeAlias = (
 )
 Assignments: TypeAlias = list[tuple[bytes, bytes | None]]
 
+# The options that take several values.
+LISTS = ("init_sql", "nodes", "discovery_url")
+
 
 def assignments(options: Mapping[str, Option]) -> Assignments:
-    """A name and a text for each option, each statement of `init_sql` and each entry of a table."""
+    """A name and a text for each option, each item of a list and each entry of a table."""
     pairs: Assignments = []
     for name, value in options.items():
         encoded = encode("an option's name", name)
@@ -35,7 +38,7 @@ def assignments(options: Mapping[str, Option]) -> Assignments:
             pairs += [(encoded + b"." + key, text) for key, text in _entries(name, value)]
             continue
         items: Sequence[object] = [value]
-        if name == "init_sql" and isinstance(value, list | tuple):
+        if name in LISTS and isinstance(value, list | tuple):
             items = value or [None]
         pairs += [(encoded, None if it is None else encode(name, _text(name, it))) for it in items]
     return pairs

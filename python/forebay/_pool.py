@@ -12,7 +12,8 @@ from typing import Any, TypeVar
 from . import _native
 from ._callbacks import Callbacks, require_callable, take_hooks
 from ._errors import Error
-from ._options import Assignments, Option, assignments
+from ._nodes import STATES, Node, NodeEvent
+from ._options import Assignments, Option, assignments, encode
 from ._run import Attempts, finished
 from ._stats import Stats
 
@@ -30,6 +31,12 @@ kept: "dict[int, BasePool[Any]]" = {}
 # Held from the opening of a pool until its object is known, and while one is looked up.
 lock = threading.RLock()
 os.register_at_fork(before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release)
+
+
+def _address(address: object) -> bytes:
+    if not isinstance(address, str):
+        raise TypeError(f'address must be a str such as "db1:5432", not {type(address).__name__}')
+    return encode("address", address)
 
 
 class Holds(enum.IntEnum):
@@ -94,12 +101,13 @@ class BasePool(_native.PoolBase[_Lent]):
         """The pool's sizes and counters, also after it has closed."""
         try:
             ready, suspended, *counts = _native.stats(self._handle)
+            nodes = {node.address: node.size for node in self.nodes()}
         except Error:
             # The library forgets a closed pool in time.
             if self._at_close is None:
                 raise
             return self._at_close
-        return Stats(bool(ready), bool(suspended), *counts)
+        return Stats(bool(ready), bool(suspended), *counts, nodes=nodes)
 
     def configure(self, /, **options: Option) -> None:
         """Changes the given options, all or none. `None` restores a default."""
@@ -124,6 +132,27 @@ class BasePool(_native.PoolBase[_Lent]):
     def resume(self) -> None:
         """Serves borrowers again."""
         _native.resume(self._handle)
+
+    def nodes(self) -> list[Node]:
+        """The pool's nodes, with their states. Empty if it has none."""
+        return [
+            Node(address, STATES[state], reason.decode(errors="backslashreplace"), size, in_use)
+            for address, state, reason, size, in_use in _native.nodes(self._handle)
+        ]
+
+    def node_up(self, address: str) -> None:
+        """Adds the node at `host:port`, or ends its `node_down`. Connections move to it."""
+        _native.node_up(self._handle, _address(address))
+
+    def node_down(self, address: str, drain: bool = False) -> None:
+        """Lends nothing more of the node. Work on it gets `ConnectionLost`, unless `drain`."""
+        _native.node_down(self._handle, _address(address), bool(drain))
+
+    def on_node(self, callback: Callable[[NodeEvent], object] | None) -> None:
+        """Calls `callback`, on a thread of Forebay's, at each change of a node. None removes it."""
+        hook = None if callback is None else require_callable("callback", callback)
+        with lock:
+            self._callbacks.install(self, {"on_node": hook})
 
     def close(self, timeout: float | timedelta | None = None) -> None:
         """Refuses new borrows, and waits, by default for 5 s, for the connections to close.

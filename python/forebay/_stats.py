@@ -1,11 +1,11 @@
 """A pool's statistics."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
 class Stats:
-    """A snapshot of a pool. The fields are those of `forebay_stats`, in its order."""
+    """A snapshot of a pool. But for `nodes`, the fields are those of `forebay_stats`, in order."""
 
     ready: bool
     suspended: bool
@@ -32,3 +32,5 @@ class Stats:
     cache_hits: int
     cache_misses: int
     cache_evictions: int
+    nodes: dict[str, int] = field(default_factory=dict, hash=False, kw_only=True)
+    """The open connections on each node, by address."""

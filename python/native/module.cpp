@@ -160,6 +160,27 @@ std::vector<int64_t> stats_of(forebay_pool pool) {
   return {fields.begin() + 1, fields.end()};
 }
 
+py::list nodes_of(forebay_pool pool) {
+  forebay_node_list *listed = nullptr;
+  call(forebay_pool_nodes, pool, &listed);
+  const std::unique_ptr<forebay_node_list, decltype(&forebay_node_list_free)> list(
+      listed, forebay_node_list_free);
+  py::list nodes;
+  for (const forebay_node &node : std::span(list->nodes, list->count)) {
+    nodes.append(
+        py::make_tuple(node.address, node.state, py::bytes(node.reason), node.size, node.in_use));
+  }
+  return nodes;
+}
+
+void node_up(forebay_pool pool, const std::string &address) {
+  call(forebay_pool_node_up, pool, address.c_str());
+}
+
+void node_down(forebay_pool pool, const std::string &address, bool drain) {
+  call(forebay_pool_node_down, pool, address.c_str(), drain ? 1 : 0);
+}
+
 // Repeats `wait` in slices, with signal handlers in between, while it times out and time is left.
 int32_t wait_in_slices(decltype(forebay_pool_close) *wait, forebay_pool pool, int64_t timeout_ms,
                        forebay_error **error) {
@@ -239,6 +260,10 @@ void define(py::module_ &module) {
       .def("open_objects", open_objects)
       .def("hook_principals", hook<forebay_pool_on_principal, map_principal>)
       .def("hook_labels", hook<forebay_pool_on_labels, set_up_labels>)
+      .def("hook_nodes", hook<forebay_pool_on_node, tell_of_node>)
+      .def("nodes", nodes_of)
+      .def("node_up", node_up)
+      .def("node_down", node_down)
       .def("drivers", installed<forebay_drivers>)
       .def("data_sources", installed<forebay_data_sources>)
       .def("load", load)

@@ -120,6 +120,7 @@ int run_request_tests(void);
 int run_process_tests(void);
 int run_manager_tests(void);
 int run_retry_tests(void);
+int run_node_tests(void);
 
 /* What a child process of run_process_tests does before it ends. */
 int run_scene(const char *name);

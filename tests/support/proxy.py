@@ -17,11 +17,15 @@ class Proxy:
     has taken effect when it returns. Delays are in seconds, and run over by up to a millisecond.
     """
 
-    def __init__(self, target, delay=0.0, login_delay=0.0):
+    def __init__(self, target, delay=0.0, login_delay=0.0, host=HOST, port=0):
         self.target = target
         self._lock = threading.Lock()
-        with socket.create_server((HOST, 0), backlog=socket.SOMAXCONN) as listener:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        with socket.create_server(
+            (host, port), family=family, backlog=socket.SOMAXCONN
+        ) as listener:
             self.port = listener.getsockname()[1]
+            self.address = f"[{host}]:{self.port}" if ":" in host else f"{host}:{self.port}"
             arguments = [str(listener.fileno()), HOST, str(target.port)]
             self._process = subprocess.Popen(
                 [sys.executable, "-I", "-S", Path(__file__).with_name("relay.py"), *arguments],

@@ -78,7 +78,8 @@ void Session::note_effects(const Verdict &verdict, bool succeeded) {
 std::unique_ptr<Block> Session::execute(const Request &request) {
   const bool is_first = !used_;
   // Until the statement is sent, only our own have run.
-  expect(hazard_so_far());
+  const Hazard hazard_before = hazard_so_far();
+  expect(hazard_before);
   only_read_ = false;
   StatementCache::Lease lease =
       cache_.lease(request.sql, request.widened.empty() ? request.parameters : Parameters());
@@ -105,6 +106,7 @@ std::unique_ptr<Block> Session::execute(const Request &request) {
   }
 
   if (transaction_.would_commit(verdict)) {
+    refuse_if_cut_off();
     expect(Hazard::unknown);
     if (!verdict.only_sets || transaction_.link_autocommit()) {
       note_lasting_work();
@@ -114,6 +116,7 @@ std::unique_ptr<Block> Session::execute(const Request &request) {
   }
   used_ = true;
   only_read_ = verdict.only_reads;
+  began_in_sql_ = began_in_sql_ || verdict.kind == Kind::begin;
   if (!verdict.only_marks_transaction &&
       (!verdict.plain || (!temporaries_.empty() && verdict.disturbs(temporaries_)))) {
     note_state_change();
@@ -126,6 +129,8 @@ std::unique_ptr<Block> Session::execute(const Request &request) {
   } catch (const std::exception &) {
     transaction_.failed(verdict, current_error());
     note_effects(verdict, false);
+    suspect_node(current_error(),
+                 verdict.plain && !verdict.indelible ? std::optional(hazard_before) : std::nullopt);
     throw;
   }
   transaction_.succeeded(verdict);
@@ -173,10 +178,14 @@ void Session::commit() {
   const bool was_open = transaction_.may_be_open();
   try {
     transaction_.check_alive();
+    if (was_open) {
+      refuse_if_cut_off();
+    }
     expect(Hazard::unknown);
     transaction_.commit();
   } catch (const std::exception &) {
     label_keeper_.rolled_back();
+    suspect_node(current_error(), Hazard::lost_work);
     throw;
   }
   if (was_open) {

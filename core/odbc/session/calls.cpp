@@ -54,6 +54,9 @@ Error commit_unknown(const Error &cause) {
 
 // Throws what the database's `error` means to the borrower.
 [[noreturn]] void explain(Call &call, Session &session, const Error &error) {
+  if (session.take_doubt()) {
+    call.report_doubt();
+  }
   if (!session.is_lost(error)) {
     throw call.interrupted() ? call.interruption() : error;
   }

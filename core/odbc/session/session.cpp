@@ -24,11 +24,12 @@ Session::Session(std::shared_ptr<const Source> source, std::unique_ptr<Link> lin
       link_(std::move(link)), cache_(*link_, settings_.statement_cache, *this),
       transaction_(*link_, vendor_), insert_ids_(vendor_.traits.insert_ids) {}
 
-void Session::start(int first_descriptor, const std::optional<pool::Login> &login) {
+void Session::start(int first_descriptor, const pool::Order &order) {
+  const std::optional<pool::Login> &login = order.login;
   try {
     transient_ = vendor_.is_transient(*link_);
     if (vendor_.traits.remote) {
-      prove_socket(first_descriptor);
+      prove_socket(first_descriptor, order.node ? order.node->port : port_of(source_->keywords));
     }
     vendor_.configure(*link_, source_->keywords, settings_);
     if (login) {
@@ -39,13 +40,15 @@ void Session::start(int first_descriptor, const std::optional<pool::Login> &logi
   } catch (Error &error) {
     if (is_lost(error)) {
       error.status = FOREBAY_CONNECTION_LOST;
+    } else if (blame_for(error) != Blame::borrower) { // `init_sql` may do better on another node
+      error.status = FOREBAY_CONNECT_FAILED;
     }
     throw;
   }
 }
 
-void Session::prove_socket(int first_descriptor) {
-  socket_.prove(first_descriptor, port_of(source_->keywords), [&](size_t padding) {
+void Session::prove_socket(int first_descriptor, std::optional<int> port) {
+  socket_.prove(first_descriptor, port, [&](size_t padding) {
     try {
       link_->run(text("{} 'x{}'", vendor_.traits.proof_verb, std::string(padding, 'x')));
     } catch (const Error &error) {
@@ -101,7 +104,7 @@ void Session::use_catalogue(const std::string &viewpoint) {
 void Session::forget_borrow() {
   insert_ids_.end_borrow();
   journal_.reset();
-  used_ = exposed_ = changed_schema_ = has_new_state_ = false;
+  used_ = exposed_ = changed_schema_ = has_new_state_ = began_in_sql_ = false;
 }
 
 pool::Settled Session::settle(pool::Call &call) {
@@ -185,7 +188,7 @@ void Session::close() {
 }
 
 bool Session::is_lost(const Error &error) const {
-  return vendor_.is_lost(error) || socket_.news() == Socket::News::hung_up;
+  return is_turned_away_ || vendor_.is_lost(error) || socket_.news() == Socket::News::hung_up;
 }
 
 bool Session::is_dead_unused() {

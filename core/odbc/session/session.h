@@ -16,6 +16,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 
 namespace forebay::odbc {
 
@@ -45,7 +46,7 @@ public:
   Session(std::shared_ptr<const Source> source, std::unique_ptr<Link> link);
 
   // Proves the socket and applies the settings. If it throws, call `close`.
-  void start(int first_descriptor, const std::optional<pool::Login> &login);
+  void start(int first_descriptor, const pool::Order &order);
 
   // The pool's side, in session.cpp.
   pool::Settled settle(pool::Call &call) override;
@@ -83,6 +84,11 @@ public:
   bool in_transaction(pool::Call &call) override;
   bool is_labelled() const { return label_keeper_.is_labelled(); }
 
+  // Its node, in node.cpp.
+  pool::Findings survey(const pool::Survey &survey) override;
+  // True, once, after an error that may mean that the node can no longer serve.
+  bool take_doubt() { return std::exchange(doubts_node_, false); }
+
   // True if nothing of the borrow has reached the server, and the server has hung up.
   bool is_dead_unused();
   // The pool would not carry a borrower's choice of autocommit over to a replacement.
@@ -105,7 +111,7 @@ public:
   std::shared_ptr<Journal> &journal() { return journal_; }
 
 private:
-  void prove_socket(int first_descriptor);
+  void prove_socket(int first_descriptor, std::optional<int> port);
   void finish_setup();
   void run_init_sql();
   void use_autocommit(bool on);
@@ -134,6 +140,13 @@ private:
   Hazard hazard_so_far() const;
   void note_lasting_work();
 
+  // Before what may commit, whose outcome would be unknown if it were sent.
+  void refuse_if_cut_off() const;
+  Blame blame_for(const Error &error);
+  // After a statement's error. `if_refused` is the hazard once the node is known to have refused
+  // it; empty if it may have done a part.
+  void suspect_node(const Error &error, std::optional<Hazard> if_refused);
+
   std::shared_ptr<const Source> source_;
   const Vendor &vendor_;
   const Settings &settings_;
@@ -148,6 +161,10 @@ private:
   std::string viewpoint_; // of its login; empty for the pool's own
   std::shared_ptr<Catalogue> catalogue_;
   bool transient_ = false;
+  pool::Role role_ = pool::Role::primary; // as of the last survey
+  bool writes_by_default_ = false;
+  bool doubts_node_ = false;
+  bool is_turned_away_ = false; // by its node, so it is as good as lost
 
   // Of this borrow.
   bool used_ = false;
@@ -155,6 +172,7 @@ private:
   bool only_read_ = false;
   bool changed_schema_ = false;
   bool has_new_state_ = false;
+  bool began_in_sql_ = false; // perhaps READ ONLY
   std::shared_ptr<Journal> journal_;
 
   // Since the last reset.

@@ -147,6 +147,7 @@ class Connection:
         self._calls = Calls(sync, used)
 
     id: int = attribute("id")
+    node: str | None = attribute("node")
     closed: bool = attribute("closed")
     timeout: float = attribute("timeout")
 

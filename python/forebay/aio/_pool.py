@@ -129,6 +129,10 @@ class Pool:
     purge = at_once(_pool.Pool.purge)
     suspend = at_once(_pool.Pool.suspend)
     resume = at_once(_pool.Pool.resume)
+    nodes = at_once(_pool.Pool.nodes)
+    node_up = at_once(_pool.Pool.node_up)
+    node_down = at_once(_pool.Pool.node_down)
+    on_node = at_once(_pool.Pool.on_node)
 
     def acquire(
         self, timeout: _Timeout = None, **request: str | Mapping[str, str] | None

@@ -11,6 +11,7 @@ from sqlalchemy.exc import ArgumentError
 import forebay
 
 from .. import _native
+from .._options import LISTS
 
 # Drivers ignore what they do not know, so any other lower-case name is taken for a mistake.
 _LOWER_CASE_KEYWORDS = {
@@ -33,7 +34,7 @@ def read_query(url: URL) -> tuple[dict[str, str], dict[str, Any]]:
     for key, value in url.query.items():
         name = key.strip().lower().replace("-", "_")
         name = "connection_string" if name == "odbc_connect" else name
-        if name != "init_sql" and not isinstance(value, str):
+        if name not in LISTS and not isinstance(value, str):
             raise ArgumentError(f"the URL gives {key!r} more than once")
         if name in known:
             options[name] = value

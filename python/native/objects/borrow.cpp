@@ -80,6 +80,17 @@ PyObject *get_id(Borrow *self, void * /*unused*/) {
   return self->check() && checked(read) ? PyLong_FromUnsignedLongLong(id) : nullptr;
 }
 
+PyObject *get_node(Borrow *self, void * /*unused*/) {
+  std::array<char, 262> address{};
+  const auto read = [&](forebay_error **error) {
+    return forebay_conn_node(self->handle, address.data(), address.size(), error);
+  };
+  if (!self->check() || !checked(read)) {
+    return nullptr;
+  }
+  return address[0] == '\0' ? Py_NewRef(Py_None) : readable(address.data());
+}
+
 bool is_closed(const Borrow *self) {
   return self->handle == 0 || forebay_conn_check(self->handle, nullptr) != FOREBAY_OK;
 }
@@ -197,6 +208,8 @@ PyTypeObject *add_borrow_type(PyObject *module, const char *name, const char *do
   PyGetSetDef *all_properties = joined<PyGetSetDef>(
       properties,
       {{"id", get_with(get_id), nullptr, "The number of what is borrowed, unique in the process."},
+       {"node", get_with(get_node), nullptr,
+        "Its node, as `host:port`; None if the pool has none."},
        {"closed", get_with(get_closed), nullptr, "Whether the borrow has ended."},
        {"labels", get_with(get_labels<forebay_conn_labels>), nullptr, "A copy of its labels."},
        {"unmatched_labels", get_with(get_labels<forebay_conn_unmatched_labels>), nullptr,

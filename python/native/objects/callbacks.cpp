@@ -44,9 +44,10 @@ struct Call {
 
   PyObject *python_request() const {
     void *info = known_infos().contains(request->info) ? request->info : Py_None;
-    return PyObject_CallMethod(callbacks(), "request", "NNNO", text_or_none(request->user),
+    return PyObject_CallMethod(callbacks(), "request", "NNNON", text_or_none(request->user),
                                text_or_none(request->password),
-                               dict_of(request->labels, request->label_count), info);
+                               dict_of(request->labels, request->label_count), info,
+                               text_or_none(request->node));
   }
 
   // Turns the exception that is set into the library's error.
@@ -180,6 +181,11 @@ int32_t set_up_labels(void *anchor, forebay_conn conn, const forebay_label *unma
     view->handle = 0; // the borrow goes on, in the borrower's hands
     return static_cast<bool>(outcome);
   });
+}
+
+void tell_of_node(void *anchor, const char *address, int32_t state, const char *reason) {
+  const Call call{anchor, "node_changed"};
+  call.judge([&] { return call("NiN", readable(address), state, readable(reason)); });
 }
 
 forebay_adapter adapter_for(Anchor *anchor) {

@@ -41,6 +41,7 @@ int32_t map_principal(void *anchor, const char *principal, forebay_login *login,
                       forebay_error **error);
 int32_t set_up_labels(void *anchor, forebay_conn conn, const forebay_label *unmatched, size_t count,
                       forebay_error **error);
+void tell_of_node(void *anchor, const char *address, int32_t state, const char *reason);
 // With those callbacks that the anchor's object has.
 forebay_adapter adapter_for(Anchor *anchor);
 

@@ -4,6 +4,8 @@
 
 #include <forebay.h>
 
+#include <array>
+
 namespace bench {
 
 // Calls a function of the C ABI, and ends the program if it fails.
@@ -15,15 +17,17 @@ void must(Function function, Arguments... arguments) {
   }
 }
 
-inline forebay_pool open_full(const std::string &connection_string, int size, bool autocommit) {
-  const forebay_option option{"autocommit", autocommit ? "true" : "false"};
+inline forebay_pool open_full(const std::string &connection_string, int size, bool autocommit,
+                              const char *nodes = nullptr) {
+  const std::array<forebay_option, 2> options{
+      {{"autocommit", autocommit ? "true" : "false"}, {"nodes", nodes}}};
   forebay_pool_config config;
   forebay_pool_config_init(&config, sizeof config);
   config.connection_string = connection_string.c_str();
   config.min_size = size;
   config.max_size = size;
-  config.options = &option;
-  config.option_count = 1;
+  config.options = options.data();
+  config.option_count = options.size();
   forebay_pool pool = 0;
   must(forebay_pool_open, &config, &pool);
   must(forebay_pool_wait_ready, pool, config.timeout_ms);

@@ -4,10 +4,10 @@
 
 int main(int argc, char **argv) {
   using namespace bench;
-  if (argc != 3) {
-    fail("arguments: CONNECTION_STRING SIZE");
+  if (argc != 3 && argc != 4) {
+    fail("arguments: CONNECTION_STRING SIZE [NODES]");
   }
-  const forebay_pool pool = open_full(argv[1], std::stoi(argv[2]), false);
+  const forebay_pool pool = open_full(argv[1], std::stoi(argv[2]), false, argv[3]);
   serve([pool] {
     constexpr int kBatch = 1000;
     for (int i = 0; i < kBatch; ++i) {

@@ -21,7 +21,7 @@ protected:
     const int first_descriptor = Socket::next_descriptor();
     session.emplace(std::make_shared<const Source>(vendor, settings, Keywords(connection_string)),
                     Link::open(connection_string, vendor.traits.dialect, kForever));
-    session->start(first_descriptor, std::nullopt);
+    session->start(first_descriptor, {});
   }
 
   void TearDown() override {

@@ -45,6 +45,14 @@ def test_a_bad_url_is_explained(rest, message):
         create_engine(f"postgresql+forebay://{rest}")
 
 
+def test_a_url_lists_nodes(server, proxy, make_engine):
+    first, second, third = (proxy(server).address for _ in range(3))
+    query = {"nodes": (f"{first},{second}", third), "node_role": "any"}
+    engine = make_engine(url_of(server).update_query_dict(query))
+    assert scalar(engine, "select 1") == 1
+    assert stats(engine).nodes.keys() == {first, second, third}
+
+
 def test_the_parts_of_a_url_stay_text(server, make_engine):
     name, password = "a;DATABASE={x}", "p;+%41}{=@/"
     if server.name == "postgresql":

@@ -87,13 +87,8 @@ void Cluster::note_connect_late(pool::Member &member) {
   if (const auto connect = peer.connects.find(&member); connect != peer.connects.end()) {
     peer.unfit = false;
     peer.connect_late = true;
-    const auto silence = std::tuple(peer.asked_at, peer.doubted, peer.connect_late);
     note_failure(peer, text("a connect had no answer within {}",
                             describe(pool_->now - connect->second.began)));
-    // Though the node may now be down, the calls that hang on it have yet to be judged.
-    if (peer.stalled) {
-      std::tie(peer.asked_at, peer.doubted, peer.connect_late) = silence;
-    }
   }
 }
 
@@ -242,7 +237,9 @@ void Cluster::evacuate(Peer &peer, bool sever) {
     pool::doom(pool, member);
   }
   peer.severed = peer.severed || sever;
-  note_answer(peer);
+  if (sever || !peer.stalled) { // else the calls that hang on it have yet to be judged
+    note_answer(peer);
+  }
   announce(peer);
   if (!any_sound()) {
     outage_since_ = pool.now;

@@ -1,10 +1,11 @@
 cmake_minimum_required(VERSION 3.22)
-project(Forebay VERSION 0.1.0 DESCRIPTION "A database connection manager" LANGUAGES C CXX)
+project(Forebay VERSION 0.2.0 DESCRIPTION "A database connection manager" LANGUAGES C CXX)
 
 option(FOREBAY_TESTS "Build the tests" OFF)
 option(FOREBAY_BENCH "Build the benchmarks" OFF)
 option(FOREBAY_FUZZ "Build the fuzzers; needs clang" OFF)
 option(FOREBAY_PYTHON "Build the Python module" OFF)
+set(FOREBAY_PYTHON_FOLDER "" CACHE STRING "Where, under the prefix, to install the Python package")
 set(FOREBAY_SANITIZE "" CACHE STRING "Sanitizers, such as thread or address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -93,6 +94,10 @@ target_include_directories(forebay PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/capi/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_definitions(forebay PRIVATE FOREBAY_VERSION="${PROJECT_VERSION}")
+# For abidiff, which reads the types from there.
+if(FOREBAY_TESTS)
+  target_compile_options(forebay PRIVATE -g)
+endif()
 # nodelete: detached workers may still be running when a host unloads the library.
 target_link_options(forebay PRIVATE
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/capi/forebay.map LINKER:-z,nodelete)

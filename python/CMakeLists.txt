@@ -18,6 +18,8 @@ set_target_properties(forebay_python PROPERTIES
 
 if(SKBUILD)
   install(TARGETS forebay_python forebay LIBRARY DESTINATION forebay NAMELINK_SKIP)
+elseif(FOREBAY_PYTHON_FOLDER)
+  include(${PROJECT_SOURCE_DIR}/packaging/python.cmake)
 else()
   # With this folder of the build on PYTHONPATH, the package works without being installed.
   file(MAKE_DIRECTORY ${package})

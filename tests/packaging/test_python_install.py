@@ -1,21 +1,11 @@
 """Each way to install the Python package gives one that needs no source tree."""
 
 import shutil
-import sys
 
 import pytest
 
 from .commands import CHECKOUT, run
-
-PROGRAM = """
-import pathlib, sys, forebay
-with forebay.Pool("DRIVER=SQLite3;DATABASE=app.db") as pool, pool.acquire() as conn:
-    assert conn.execute("select ? * 7", (6,)).fetchone()[0] == 42
-assert pathlib.Path(forebay.__file__).with_name("py.typed").exists()
-maps = pathlib.Path("/proc/self/maps").read_text().splitlines()
-(library,) = {line.split(maxsplit=5)[5] for line in maps if "libforebay" in line}
-print(library)
-"""
+from .python_programs import MAIN_JOB, install_with_pip
 
 
 def source_folder(folder):
@@ -45,11 +35,8 @@ def wheel(folder):
 
 @pytest.mark.parametrize("prepare", [source_folder, git_repository, wheel])
 def test_pip_installs_a_working_package(prepare, tmp_path):
-    source, venv = tmp_path / "source", tmp_path / "venv"
+    source = tmp_path / "source"
     source.mkdir()
-    python = venv / "bin/python"
-    run(sys.executable, "-m", "venv", "--without-pip", venv, cwd=tmp_path)
-    pip = [sys.executable, "-m", "pip", "--python", python]
-    run(*pip, "install", "--no-cache-dir", prepare(source), cwd=tmp_path)
+    python = install_with_pip(prepare(source), tmp_path)
     shutil.rmtree(source)
-    assert run(python, "-c", PROGRAM, cwd=tmp_path).startswith(str(venv.resolve()))
+    assert run(python, "-c", MAIN_JOB, cwd=tmp_path).startswith(str(tmp_path.resolve() / "venv"))

@@ -3,6 +3,7 @@
 #include "label.h"
 #include "manager/registry.h"
 #include "option.h"
+#include "participant.h"
 #include "pool/call.h"
 #include "pool/workers.h"
 
@@ -49,7 +50,8 @@ private:
 // The pool keeps the adapter, and so the table, for as long as any of its resources.
 class CallbackResource final : public pool::Resource {
 public:
-  CallbackResource(const forebay_adapter &table, void *made) : table_(table), made_(made) {}
+  CallbackResource(const forebay_adapter &table, void *made)
+      : table_(table), made_(made), participant_(table, made) {}
 
   void *lend() {
     used_ = true;
@@ -62,7 +64,14 @@ public:
     shed_a_label_ = labels.size() < before || shed_a_label_;
   }
 
-  pool::Settled settle(pool::Call & /*call*/) override {
+  pool::Participant *participant() override {
+    return table_.commit != nullptr ? &participant_ : nullptr;
+  }
+
+  pool::Settled settle(pool::Call &call) override {
+    if (!participant_.end_borrow(call)) {
+      return pool::Settled::broken;
+    }
     const bool to_reset = std::exchange(used_, false) && table_.reset != nullptr && labels.empty();
     return to_reset || shed_a_label_ ? pool::Settled::needs_reset : pool::Settled::clean;
   }
@@ -101,6 +110,7 @@ private:
 
   const forebay_adapter &table_;
   void *made_;
+  CallbackParticipant participant_;
   bool used_ = false;
   bool shed_a_label_ = false; // its state is still there, and now under no name
 };
@@ -110,7 +120,14 @@ public:
   explicit CallbackAdapter(const forebay_adapter &table)
       : table_(table), context_(own(table.context, table.destructor)) {
     required(table.create, "adapter->create");
+    CallbackParticipant::check(table);
+    if (table.store != nullptr) {
+      store_ = bounded(table.store, kLongestStore, "store");
+      table_.store = store_.c_str();
+    }
   }
+
+  bool has_transactions() const { return table_.commit != nullptr; }
 
   std::unique_ptr<pool::Resource> create(const pool::Order &order) override {
     void *made = nullptr;
@@ -124,7 +141,10 @@ public:
   bool reauthenticates() const override { return table_.reauthenticate != nullptr; }
 
 private:
+  static constexpr size_t kLongestStore = 200;
+
   forebay_adapter table_;
+  std::string store_;
   std::shared_ptr<void> context_;
 };
 
@@ -138,7 +158,11 @@ int32_t forebay_pool_open_adapter(const forebay_adapter *adapter, const forebay_
     }
     const auto made = std::make_shared<CallbackAdapter>(read_struct(adapter, {}, "adapter"));
     forebay_pool &opened = output(pool, "pool");
-    opened = manager::open_pool(assignments_of(options, option_count), made);
+    std::vector<manager::Assignment> assignments = assignments_of(options, option_count);
+    if (!made->has_transactions()) {
+      assignments.insert(assignments.begin(), {"transactions", "none"});
+    }
+    opened = manager::open_pool(assignments, made);
   });
 }
 

@@ -1,8 +1,8 @@
 #include "entry.h"
-#include "manager/registry.h"
 #include "pool/call.h"
-#include "pool/keyed.h"
+#include "pool/share.h"
 #include "request.h"
+#include "txn/scope.h"
 
 using namespace forebay;
 using namespace forebay::capi;
@@ -14,9 +14,10 @@ namespace {
                                                forebay_conn *conn) {
   uint32_t site = 0;
   if (request != nullptr) {
-    const size_t size = request->struct_size;
-    if ((size != sizeof *request && size != offsetof(forebay_request, node)) ||
-        request->timeout_ms < FOREBAY_POOL_DEFAULT || request->user != nullptr ||
+    const bool is_unscoped = request->struct_size == sizeof *request
+                                 ? request->transaction == 0
+                                 : request->struct_size == offsetof(forebay_request, node);
+    if (!is_unscoped || request->timeout_ms < FOREBAY_POOL_DEFAULT || request->user != nullptr ||
         request->password != nullptr || request->principal != nullptr ||
         request->label_count != 0 || request->info_destructor != nullptr) {
       return false;
@@ -24,17 +25,6 @@ namespace {
     site = static_cast<uint32_t>(request->site);
   }
   return conn != nullptr && (*conn = pool::borrow_hinted(pool, site)) != 0;
-}
-
-forebay_conn borrow(forebay_pool pool, const pool::Request &request, bool may_wait) {
-  const pool::KeyedHint hint(pool, request);
-  forebay_conn borrowed = hint.borrow(request.site);
-  if (borrowed == 0) {
-    const pool::Pool found = manager::find_pool(pool);
-    borrowed = may_wait ? found.acquire(request) : found.try_acquire(request);
-    hint.remember(borrowed);
-  }
-  return borrowed;
 }
 
 // The slow paths stay out of line, so that the fast ones need no stack frame.
@@ -46,9 +36,14 @@ forebay_conn borrow(forebay_pool pool, const pool::Request &request, bool may_wa
     }
     const Borrowing borrowing(pool, request);
     required(conn, "conn");
+    if (std::optional<txn::Claim> claim;
+        manager::make_claim(claim, pool, borrowing.request(), borrowing.scoping())) {
+      *conn = manager::borrow_claimed(*claim, pool, borrowing.request(), may_wait);
+      return *conn != 0 ? FOREBAY_OK : FOREBAY_WOULD_BLOCK;
+    }
     const auto completion = borrowing.completion();
     const forebay_conn borrowed =
-        completion && !may_wait ? 0 : borrow(pool, borrowing.request(), may_wait);
+        completion && !may_wait ? 0 : manager::borrow_from(pool, borrowing.request(), may_wait);
     if (borrowed == 0) {
       return FOREBAY_WOULD_BLOCK;
     }
@@ -61,7 +56,9 @@ forebay_conn borrow(forebay_pool pool, const pool::Request &request, bool may_wa
 }
 
 [[gnu::noinline]] int32_t return_slow(forebay_conn conn, forebay_error **error, bool discard) {
-  return guarded(error, [&] { pool::give_back(conn, discard); });
+  return guarded(error, [&] {
+    pool::is_share(conn) ? txn::give_back_share(conn, discard) : pool::give_back(conn, discard);
+  });
 }
 
 } // namespace

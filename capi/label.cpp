@@ -99,7 +99,8 @@ int32_t forebay_release_labelled(forebay_conn conn, const forebay_label *labels,
   const int32_t labelled = guarded(error, [&] {
     const auto changes = changes_of(labels, label_count);
     pool::Call call(conn);
-    if (call.resource().in_transaction(call)) {
+    // A scope's transaction goes on after the return, and the labels wait for its commit.
+    if (call.share() == 0 && call.resource().in_transaction(call)) {
       throw Error(FOREBAY_TRANSACTION_OPEN,
                   "a transaction was open, and its rollback may undo the state that the labels "
                   "describe, so they were not set; commit first",

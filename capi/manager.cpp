@@ -17,6 +17,7 @@ int32_t connect_with(const char *connection_string, const forebay_option *option
       *conn = 0;
     }
     pool::Request wanted;
+    manager::Scoping scoping;
     if (request != nullptr) {
       const forebay_request given = read_struct(request, kDefaultRequest, "request");
       if (given.info_destructor != nullptr) {
@@ -29,6 +30,7 @@ int32_t connect_with(const char *connection_string, const forebay_option *option
       }
       wanted.timeout = timeout_of(given.timeout_ms);
       wanted.site = static_cast<uint32_t>(given.site);
+      scoping = {given.transaction, given.shareable != 0};
     }
     forebay_conn &borrowed = required(conn, "conn");
     const manager::Spelling spelling{&required(connection_string, "connection_string"),
@@ -36,6 +38,9 @@ int32_t connect_with(const char *connection_string, const forebay_option *option
     borrowed = manager::connect_hinted(spelling, wanted.site);
     if (borrowed == 0) {
       borrowed = manager::connect(spelling, wanted, may_wait);
+    }
+    if (borrowed != 0 && scoping.scope != 0) {
+      borrowed = manager::enlist_connected(std::exchange(borrowed, 0), scoping);
     }
     return borrowed != 0 ? FOREBAY_OK : FOREBAY_WOULD_BLOCK;
   });

@@ -38,6 +38,7 @@ Borrowing::Borrowing(forebay_pool pool, const forebay_request *request) {
   }
   request_.timeout = timeout_of(given.timeout_ms);
   request_.site = static_cast<uint32_t>(given.site);
+  scoping_ = {given.transaction, given.shareable != 0};
   if (given.principal != nullptr || given.label_count > 0) {
     policy_ = manager::policy_of(pool);
   }

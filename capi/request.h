@@ -1,6 +1,6 @@
 #pragma once
 
-#include "manager/borrowing.h"
+#include "manager/transactions/enlist.h"
 #include "pool/pool.h"
 
 #include <forebay.h>
@@ -9,7 +9,8 @@
 
 namespace forebay::capi {
 
-inline constexpr forebay_request kDefaultRequest{.timeout_ms = FOREBAY_POOL_DEFAULT};
+inline constexpr forebay_request kDefaultRequest{.timeout_ms = FOREBAY_POOL_DEFAULT,
+                                                 .shareable = 1};
 
 // A caller's request, checked, with its principal mapped. `request` may be NULL. Make it first,
 // since it takes charge of the request's `info`.
@@ -21,6 +22,7 @@ public:
   ~Borrowing() = default;
 
   const pool::Request &request() const { return request_; }
+  manager::Scoping scoping() const { return scoping_; }
   // Null unless the borrow must go through its `complete`.
   std::shared_ptr<const manager::BorrowPolicy> completion() const;
 
@@ -29,6 +31,7 @@ private:
   void read_labels(const forebay_request &given);
 
   pool::Request request_;
+  manager::Scoping scoping_;
   std::shared_ptr<const manager::BorrowPolicy> policy_;
   pool::Login mapped_;
   std::array<pool::LabelView, 4> few_labels_;

@@ -1,6 +1,8 @@
 #include "entry.h"
 #include "odbc/batch/batch.h"
 #include "odbc/session/calls.h"
+#include "pool/share.h"
+#include "txn/scope.h"
 
 using namespace forebay;
 using namespace forebay::capi;
@@ -98,6 +100,9 @@ int32_t forebay_commit(forebay_conn conn, int64_t timeout_ms, forebay_error **er
 
 int32_t forebay_rollback(forebay_conn conn, forebay_error **error) {
   return guarded(error, [&] {
+    if (pool::is_share(conn)) {
+      txn::transaction_of(pool::find_share(conn).scope)->doom("a borrower rolled its work back");
+    }
     pool::Call call(conn);
     odbc::rollback(call);
   });

@@ -15,6 +15,21 @@ struct Pending {
   pool::Pool pool;
   std::shared_ptr<pool::Wait> wait;
   std::shared_ptr<const manager::BorrowPolicy> completion;
+  // Inside a transaction, it stands in for the last two.
+  std::shared_ptr<std::optional<txn::Claim>> claim;
+
+  forebay_conn finish(Duration patience) const {
+    if (claim) {
+      return claim->value().finish(patience);
+    }
+    const forebay_conn given = pool.finish_wait(*wait, patience);
+    if (given != 0 && completion) {
+      completion->complete(given);
+    }
+    return given;
+  }
+
+  void cancel() const { claim ? claim->value().cancel() : pool.cancel_wait(*wait); }
 };
 
 // The waits that have not been ended, by handle.
@@ -86,6 +101,14 @@ int32_t forebay_wait_start(forebay_pool pool, const forebay_request *request,
     const Borrowing borrowing(pool, request);
     forebay_wait &started = output(wait, "wait");
     const pool::Pool found = manager::find_pool(pool);
+    if (borrowing.scoping().scope != 0) {
+      const auto claim = std::make_shared<std::optional<txn::Claim>>();
+      if (manager::make_claim(*claim, pool, borrowing.request(), borrowing.scoping())) {
+        claim->value().start(found, borrowing.request(), std::move(on_done));
+        started = Waits::instance().add({.pool = found, .claim = claim});
+        return;
+      }
+    }
     auto queued = found.start_wait(borrowing.request(), std::move(on_done));
     started = Waits::instance().add({found, std::move(queued), borrowing.completion()});
   });
@@ -97,13 +120,7 @@ int32_t forebay_wait_finish(forebay_wait wait, int64_t patience_ms, forebay_conn
     forebay_conn &borrowed = output(conn, "conn");
     const Duration patience = timeout_of(patience_ms).value_or(kForever);
     const Pending pending = Waits::instance().find(wait);
-    const int32_t status = guarded(error, [&] {
-      const forebay_conn given = pending.pool.finish_wait(*pending.wait, patience);
-      if (given != 0 && pending.completion) {
-        pending.completion->complete(given);
-      }
-      borrowed = given;
-    });
+    const int32_t status = guarded(error, [&] { borrowed = pending.finish(patience); });
     if (status == FOREBAY_OK && borrowed == 0) {
       return FOREBAY_WOULD_BLOCK;
     }
@@ -116,6 +133,6 @@ int32_t forebay_wait_cancel(forebay_wait wait, forebay_error **error) {
   return guarded(error, [&] {
     const Pending pending = Waits::instance().find(wait);
     Waits::instance().remove(wait);
-    pending.pool.cancel_wait(*pending.wait);
+    pending.cancel();
   });
 }

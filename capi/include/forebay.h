@@ -32,6 +32,7 @@ typedef uint64_t forebay_pool;
 typedef uint64_t forebay_conn;
 typedef uint64_t forebay_wait;
 typedef uint64_t forebay_cursor;
+typedef uint64_t forebay_txn;
 typedef void (*forebay_destructor)(void *context);
 
 enum {
@@ -65,8 +66,10 @@ enum {
   FOREBAY_NOT_SUPPORTED = 16,
   FOREBAY_LIMIT_EXCEEDED = 17, /* past a limit in docs/limits.md, or out of memory */
   FOREBAY_INTERNAL_ERROR = 18,
-  FOREBAY_NOT_FOUND = 19,       /* no open pool has that name */
-  FOREBAY_TRANSACTION_OPEN = 20 /* the call needs there to be none */
+  FOREBAY_NOT_FOUND = 19,        /* no open pool has that name */
+  FOREBAY_TRANSACTION_OPEN = 20, /* the call needs there to be none */
+  FOREBAY_ROLLED_BACK = 21,      /* a scope's transaction was rolled back; the message says why */
+  FOREBAY_LOG_UNUSABLE = 22 /* the decision log is missing, lost, replaced, or of a newer format */
 };
 
 typedef struct forebay_error forebay_error;
@@ -234,6 +237,10 @@ typedef struct forebay_request {
   /* Only in a request that an adapter is given, and else ignored: the "host:port" to connect to,
    * with the host as a number. NULL if the pool has no nodes. */
   const char *node;
+  /* The scope to borrow in, or 0. With `shareable` 0, in place of the default of 1, the borrow gets
+   * a connection of its own there. */
+  forebay_txn transaction;
+  int64_t shareable;
 } forebay_request;
 
 /* Fills in the defaults: the pool's timeout and login, and nothing else. */
@@ -320,7 +327,8 @@ int32_t forebay_load(const char *path, forebay_error **error);
 
 /* Borrows from the pool that all calls with an equivalent string and options share, which is made
  * at the first. It has no minimum or maximum, and a failed connect is reported at once. End the
- * borrow with forebay_release. Of `request`, which may be NULL, the timeout and the site are used.
+ * borrow with forebay_release. Of `request`, which may be NULL, the timeout, the site and the
+ * transaction are used.
  */
 int32_t forebay_connect(const char *connection_string, const forebay_option *options,
                         size_t option_count, const forebay_request *request, forebay_conn *conn,
@@ -438,6 +446,11 @@ void forebay_label_list_free(forebay_label_list *labels);
 
 /* ---- Any resource ---------------------------------------------------------------------------- */
 
+typedef struct forebay_branches forebay_branches;
+
+/* For an adapter's `recover` to give each name. It is copied. */
+void forebay_branches_add(forebay_branches *branches, const char *xid);
+
 /* Callbacks that let a pool hold anything. Only `create` is required. They run on Forebay's
  * threads, several at once, but never two on one resource. One that passes its deadline
  * (`connect_timeout` for create and reauthenticate, else `validation_timeout`) is left to run, and
@@ -464,6 +477,24 @@ typedef struct forebay_adapter {
   /* Gives a clean resource the request's login, where a full pool would otherwise replace it. */
   int32_t (*reauthenticate)(void *context, void *resource, const forebay_request *request,
                             forebay_error **error);
+  /* With `commit` and `rollback`, resources join transaction scopes; without, `transactions` is
+   * none unless it is set. These and the next two may also run on a scope's thread. `begin` gets
+   * the name of the branch in an xa pool, which has at most 64 letters, digits and hyphens; else
+   * NULL. The other two get NULL for the resource's open transaction. A `commit` of that which
+   * cannot tell how it went gives FOREBAY_COMMIT_UNKNOWN. */
+  int32_t (*begin)(void *context, void *resource, const char *xid, forebay_error **error);
+  int32_t (*commit)(void *context, void *resource, const char *xid, forebay_error **error);
+  int32_t (*rollback)(void *context, void *resource, const char *xid, forebay_error **error);
+  /* For xa. Once `prepare` has succeeded, the branch must outlast `destroy` and any crash, and
+   * `recover` must list it, until `commit` or `rollback` gets its name, on any resource of any
+   * process. Those give FOREBAY_NOT_FOUND for a branch that is gone. */
+  int32_t (*prepare)(void *context, void *resource, const char *xid, forebay_error **error);
+  int32_t (*recover)(void *context, void *resource, forebay_branches *branches,
+                     forebay_error **error);
+  /* Names where the branches are kept, in at most 200 bytes: the same in just those processes whose
+   * `recover` sees the same ones. If it is NULL, the log keeps for good the decisions that recovery
+   * has finished. */
+  const char *store;
 } forebay_adapter;
 
 /* Opens a pool over `adapter`, which is copied. It takes every option that is not about ODBC. */
@@ -473,6 +504,79 @@ int32_t forebay_pool_open_adapter(const forebay_adapter *adapter, const forebay_
 /* What `create` made, until the borrow ends. The pool cannot see it being used, so `leak_warning`
  * and `abandon_timeout` count from the last call of this. */
 int32_t forebay_conn_resource(forebay_conn conn, void **resource, forebay_error **error);
+
+/* ---- Transaction scopes ---------------------------------------------------------------------- */
+
+/* Borrows whose request names a scope commit or roll back together, unless their pool's
+ * `transactions` is none. Those of one pool with the same login, labels and `info` take turns on
+ * one connection, which the transaction keeps until it ends; each has a handle of its own, which
+ * dies then at the latest. forebay_release on it commits and rolls back nothing, and never blocks.
+ * forebay_commit gives FOREBAY_TRANSACTION_OPEN. forebay_rollback and forebay_discard make the
+ * transaction rollback-only. A borrow that could not commit as one with the others gives
+ * FOREBAY_NOT_SUPPORTED. */
+
+enum {
+  FOREBAY_TXN_REQUIRED = 0,      /* joins the outer transaction, or begins one */
+  FOREBAY_TXN_REQUIRES_NEW = 1,  /* begins one, apart from the outer */
+  FOREBAY_TXN_SUPPORTS = 2,      /* joins the outer, or has none */
+  FOREBAY_TXN_NOT_SUPPORTED = 3, /* has none */
+  FOREBAY_TXN_MANDATORY = 4,     /* joins the outer; FOREBAY_INVALID_ARGUMENT with none */
+  FOREBAY_TXN_NEVER = 5          /* has none; FOREBAY_TRANSACTION_OPEN with an outer */
+};
+
+/* Opens a scope inside `outer`, which is 0 for none. It gives 0 for a scope with no transaction,
+ * which requests, forebay_txn_commit and forebay_txn_rollback all accept. If the scope is still
+ * open after `timeout_ms`, its whole transaction is rolled back there and then, but for raw handles
+ * and adapters' resources, which wait for its end; 0 and FOREBAY_FOREVER mean no bound. It reaches
+ * no server. Every scope must be ended, by one of the next two. */
+int32_t forebay_txn_begin(forebay_txn outer, int32_t propagation, int64_t timeout_ms,
+                          forebay_txn *txn, forebay_error **error);
+
+/* Ends the scope, whatever it gives. One that joined commits nothing yet, and never blocks within
+ * its timeout. For the one that began the transaction, FOREBAY_OK means committed,
+ * FOREBAY_COMMIT_UNKNOWN is as it says, and anything else means rolled back: as it is if it is
+ * rollback-only, or a scope that joined it is still open. */
+int32_t forebay_txn_commit(forebay_txn txn, forebay_error **error);
+
+/* Ends the scope. One that joined makes the transaction rollback-only. */
+int32_t forebay_txn_rollback(forebay_txn txn, forebay_error **error);
+
+int32_t forebay_txn_set_rollback_only(forebay_txn txn, forebay_error **error);
+int32_t forebay_txn_rollback_only(forebay_txn txn, int32_t *on, forebay_error **error);
+
+/* Gives the scope that began the borrow's transaction, or 0 if the borrow is in none. */
+int32_t forebay_conn_txn(forebay_conn conn, forebay_txn *txn, forebay_error **error);
+
+/* Sets all the options of [transactions] for the process: `log`, the connection string of the
+ * decision log, which two-phase commit needs; and `recovery_interval`. It opens the log, or creates
+ * it, and starts recovery in the background. A log whose server is out of reach is no error here.
+ */
+int32_t forebay_configure_transactions(const forebay_option *options, size_t option_count,
+                                       forebay_error **error);
+
+typedef struct forebay_doubt {
+  const char *pool;
+  const char *xid; /* as the server lists it; empty if the pool could not be asked */
+  const char *reason;
+} forebay_doubt;
+
+/* What one pass of recovery did, and what it left. It is the caller's, to free. */
+typedef struct forebay_recovery {
+  size_t struct_size;
+  int64_t committed; /* branches */
+  int64_t rolled_back;
+  size_t in_doubt_count;
+  const forebay_doubt *in_doubt;
+} forebay_recovery;
+
+/* Finishes the branches that any process has left prepared under this log, in every open xa pool.
+ * It loads FOREBAY_CONFIG as forebay_pool_find does. `recovery` may be NULL. It fails only if the
+ * log does; forebay_last_recovery then has the list. */
+int32_t forebay_recover(forebay_recovery **recovery, forebay_error **error);
+
+/* The latest pass, in the background or not; empty if there has been none. It reaches no server. */
+int32_t forebay_last_recovery(forebay_recovery **recovery, forebay_error **error);
+void forebay_recovery_free(forebay_recovery *recovery);
 
 /* ---- Values ---------------------------------------------------------------------------------- */
 

@@ -1,6 +1,8 @@
 #include "manager/borrowing.h"
 
+#include "manager/registry.h"
 #include "odbc/session/calls.h"
+#include "pool/keyed.h"
 #include "pool/labelling.h"
 #include "pool/slot.h"
 
@@ -21,6 +23,17 @@ void commit_labels(uint64_t conn, const pool::Labels &labels, bool is_odbc) {
 }
 
 } // namespace
+
+uint64_t borrow_from(uint64_t pool, const pool::Request &request, bool may_wait) {
+  const pool::KeyedHint hint(pool, request);
+  uint64_t borrowed = hint.borrow(request.site);
+  if (borrowed == 0) {
+    const pool::Pool found = find_pool(pool);
+    borrowed = may_wait ? found.acquire(request) : found.try_acquire(request);
+    hint.remember(borrowed);
+  }
+  return borrowed;
+}
 
 pool::Login BorrowPolicy::login_of(const char *principal) const {
   if (map_principal) {

@@ -10,6 +10,9 @@
 
 namespace forebay::manager {
 
+// Without `may_wait`, gives 0 where it would have to.
+uint64_t borrow_from(uint64_t pool, const pool::Request &request, bool may_wait);
+
 // Never changed once it is shared, so borrowers use it under no lock.
 struct BorrowPolicy {
   std::shared_ptr<const Options> options;

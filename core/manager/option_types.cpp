@@ -242,6 +242,12 @@ OptionType isolation(odbc::Isolation Values::*field) {
        {"8", serializable}});
 }
 
+OptionType enlisting(txn::Enlisting Values::*field) {
+  using enum txn::Enlisting;
+  return choice("choice", "none, local or xa", field,
+                {{"none", none}, {"local", local}, {"xa", xa}});
+}
+
 OptionType session_reset(odbc::SessionReset Values::*field) {
   using enum odbc::SessionReset;
   return choice("choice", "auto, always or never", field,

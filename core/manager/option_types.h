@@ -6,6 +6,7 @@
 #include "odbc/settings.h"
 #include "pool/adapter.h"
 #include "pool/settings.h"
+#include "txn/enlisting.h"
 
 #include <functional>
 #include <optional>
@@ -23,6 +24,7 @@ using Principals = std::map<std::string, pool::Login, std::less<>>;
 // Every option's field, in one place.
 struct Values : pool::Settings, odbc::Settings, cluster::Settings {
   Principals principals;
+  txn::Enlisting transactions{};
 
   bool operator==(const Values &) const = default;
 };
@@ -58,6 +60,7 @@ OptionType text_list(std::vector<std::string> Values::*field, size_t most_items,
 OptionType weights(std::map<std::string, double> Values::*field);
 OptionType logins(Principals Values::*field);
 OptionType isolation(odbc::Isolation Values::*field);
+OptionType enlisting(txn::Enlisting Values::*field);
 OptionType session_reset(odbc::SessionReset Values::*field);
 OptionType addresses(std::vector<cluster::Address> Values::*field);
 OptionType node_role(pool::Role Values::*field);

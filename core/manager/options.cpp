@@ -88,6 +88,9 @@ const std::vector<Option> &table() {
        "one."},
       {"label_weights", weights(&V::label_weights), "",
        "What each matching label adds to a connection's nearness; 1 for those not named."},
+      {"transactions", enlisting(&V::transactions), "local",
+       "How a borrow joins a transaction scope: not at all, as its only connection, or by "
+       "two-phase commit."},
       {"autocommit", boolean(&V::autocommit), "false",
        "Whether each borrow starts in autocommit mode.", kOdbcOnly},
       {"read_only", boolean(&V::read_only), "false", "Whether sessions refuse writes.", kOdbcOnly},
@@ -263,6 +266,7 @@ Options Options::with(std::span<const Assignment> changes) const {
     values.prewarm = std::min({values.prewarm, values.max_size, values.max_per_identity});
   }
   values.has_nodes = values.is_clustered();
+  values.prepares = is_for_odbc() && values.transactions == txn::Enlisting::xa;
   check_together(values, is_for_odbc());
   check_nodes(values, is_for_odbc());
   return next;

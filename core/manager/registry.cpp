@@ -3,6 +3,7 @@
 #include "manager/handles.h"
 #include "manager/messages.h"
 #include "manager/nodes.h"
+#include "manager/transactions/setup.h"
 #include "odbc/adapter.h"
 #include "pool/callbacks.h"
 #include "pool/runtime.h"
@@ -235,8 +236,10 @@ uint64_t open_pool(std::span<const Assignment> options,
                    const std::shared_ptr<pool::Adapter> &adapter) {
   const auto checked = std::make_shared<const Options>(
       Options(adapter == nullptr ? Options::Kind::odbc : Options::Kind::custom).with(options));
-  return Registry::instance().open(
+  const uint64_t handle = Registry::instance().open(
       checked, adapter != nullptr ? adapter : odbc::make_adapter(checked->odbc()));
+  recover_if_xa(*checked);
+  return handle;
 }
 
 pool::Pool find_pool(uint64_t handle) {

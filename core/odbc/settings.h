@@ -35,6 +35,7 @@ struct Settings {
   bool as_the_driver = false;
   // Each connect is given its host and port.
   bool has_nodes = false;
+  bool prepares = false; // `transactions` is xa
 
   bool operator==(const Settings &) const = default;
 };

@@ -15,6 +15,7 @@
 namespace forebay::pool {
 
 class Call;
+class Participant;
 
 // Written only by the thread that has the resource, and read by statistics.
 class Counter {
@@ -83,6 +84,8 @@ public:
   }
   virtual Labels labels_as_set() const { return labels; }
   virtual bool in_transaction(Call & /*call*/) { return false; }
+  // Null if it cannot join a transaction scope.
+  virtual Participant *participant() { return nullptr; }
   // True if it is dead, and nothing of this borrow has reached it. Waits on a server only to make
   // out what that has sent unasked.
   virtual bool died_unused() { return false; }

@@ -3,6 +3,7 @@
 #include "pool/dispatch.h"
 #include "pool/fork_gate.h"
 #include "pool/interrupts.h"
+#include "pool/share.h"
 #include "pool/supply.h"
 #include "pool/tasks.h"
 #include "pool/text.h"
@@ -60,6 +61,23 @@ Duration enter(Slot &slot, uint64_t handle, Duration timeout) {
       throw timed_out(timeout);
     }
   }
+}
+
+// Also brings `timeout` within the transaction's.
+Duration enter_shared(Slot &slot, uint64_t handle, Duration &timeout) {
+  const Share share = find_share(handle);
+  if (share.deadline != kNever) {
+    timeout = std::min<Duration>(timeout, share.deadline - Clock::now());
+  }
+  const Duration waited = enter(slot, share.borrow, timeout);
+  // Whoever ends the share reads this next, so one of the two sees the other.
+  calling_share(slot) = handle;
+  if (!share_lasts(handle)) {
+    calling_share(slot) = 0;
+    leave(slot, word::kInCall);
+    throw share_ended();
+  }
+  return waited;
 }
 
 // Moves the dead resource to a member of its own, to be closed, and leaves this one vacant.
@@ -130,18 +148,23 @@ void drain(Slot &slot) {
 } // namespace
 
 Call::Call(uint64_t handle, std::optional<Duration> timeout)
-    : slot_(slot_of(handle)), handle_(handle) {
-  const Duration limit = timeout.value_or(slot_.query_timeout.load(std::memory_order_relaxed));
-  const Duration waited = enter(slot_, handle, limit);
+    : handle_(borrow_behind(handle)), slot_(slot_of(handle_)),
+      share_(is_share(handle) ? handle : 0) {
+  Duration limit = timeout.value_or(slot_.query_timeout.load(std::memory_order_relaxed));
+  const Duration waited =
+      share_ == 0 ? enter(slot_, handle_, limit) : enter_shared(slot_, share_, limit);
   if (limit != kForever) {
     arm(limit - waited);
     timeout_ = limit;
   }
 }
 
-Call::Call(Slot &slot, uint64_t handle) : slot_(slot), handle_(handle) {}
+Call::Call(Slot &slot, uint64_t handle) : handle_(handle), slot_(slot) {}
 
 Call::~Call() {
+  if (share_ != 0) {
+    calling_share(slot_).store(0, std::memory_order_release);
+  }
   slot_.deadline.store(0, std::memory_order_relaxed);
   leave(slot_, word::kInCall);
 }
@@ -170,7 +193,9 @@ void Call::arm(Duration timeout) {
   }
 }
 
-void Call::arm_for_cleanup() { arm(slot_.member->pool->cleanup_timeout); }
+void Call::arm_for_cleanup(Duration most) {
+  arm(std::min(most, slot_.member->pool->cleanup_timeout.load()));
+}
 
 bool Call::interrupted() const { return (slot_.word & word::kCancelled) != 0; }
 
@@ -271,7 +296,10 @@ void Call::replace_resource() {
 
 void Call::expose() { slot_.word |= word::kExposed; }
 
-void check_borrow(uint64_t handle) { require_borrow(slot_of(handle).word, handle); }
+void check_borrow(uint64_t handle) {
+  const uint64_t borrow = borrow_behind(handle);
+  require_borrow(slot_of(borrow).word, borrow);
+}
 
 void give_back(uint64_t handle, bool discard) {
   Slot &slot = slot_of(handle);
@@ -312,12 +340,24 @@ void give_back(uint64_t handle, bool discard) {
   }
 }
 
+void condemn(uint64_t handle) {
+  Slot &slot = slot_of(handle);
+  uint64_t seen = slot.word;
+  while (is_borrow(seen, handle) && !slot.word.compare_exchange_weak(seen, seen | word::kBroken)) {
+  }
+}
+
 void cancel_call(uint64_t handle) {
+  cancel_call_of(borrow_behind(handle), is_share(handle) ? handle : 0);
+}
+
+void cancel_call_of(uint64_t handle, uint64_t share) {
   Slot &slot = slot_of(handle);
   uint64_t seen = slot.word;
   do {
     require_borrow(seen, handle);
-    if ((seen & (word::kInCall | word::kCancelled)) != word::kInCall) {
+    if ((seen & (word::kInCall | word::kCancelled)) != word::kInCall ||
+        (share != 0 && calling_share(slot) != share)) {
       return;
     }
   } while (!slot.word.compare_exchange_weak(seen, cancelled(seen)));
@@ -328,6 +368,7 @@ void cancel_call(uint64_t handle) {
 }
 
 std::string node_of(uint64_t handle) {
+  handle = borrow_behind(handle);
   Slot &slot = slot_of(handle);
   // Pinned, not entered: it must work during a call, and on a lost connection. Pins are few, and
   // some are left for cancels.
@@ -349,6 +390,7 @@ std::string node_of(uint64_t handle) {
 }
 
 Physical physical_of(uint64_t handle) {
+  handle = borrow_behind(handle);
   const Slot &slot = slot_of(handle);
   const Physical physical{slot.resource_id, slot.first_borrow == (handle & word::kGeneration)};
   check_borrow(handle); // after the reads, so that they were of this borrow

@@ -29,13 +29,16 @@ public:
   // Differs from one borrow of a resource to the next.
   uint64_t borrow() const { return handle_; }
 
+  // The share that the call came through, or 0; see share.h.
+  uint64_t share() const { return share_; }
+
   // The labels of the borrow's request.
   const Labels &labels_asked() const;
 
   // Gives the call a deadline. When it passes the resource is cancelled, and soon after severed.
   void arm(Duration timeout);
-  // Arms with the pool's `validation_timeout`, for a rollback.
-  void arm_for_cleanup();
+  // Arms with the pool's `validation_timeout`, for a rollback; or with `most`, if that is less.
+  void arm_for_cleanup(Duration most = kForever);
   // Gives the call its whole timeout again, for the next of many statements.
   void rearm() {
     if (has_deadline()) {
@@ -74,8 +77,9 @@ private:
   // Takes over a slot that a returner has already entered.
   Call(Slot &slot, uint64_t handle);
 
-  Slot &slot_;
   uint64_t handle_;
+  Slot &slot_;
+  uint64_t share_ = 0;
   Duration timeout_ = kForever;
   Time deadline_ = kNever;
 };
@@ -86,6 +90,10 @@ void check_borrow(uint64_t handle);
 void give_back(uint64_t handle, bool discard);
 // Cancels the borrow's running call, if it has one.
 void cancel_call(uint64_t handle);
+// The same, but with a `share`, only a call that came through it.
+void cancel_call_of(uint64_t borrow, uint64_t share);
+// Fails the borrow's later calls, and has its resource closed on return.
+void condemn(uint64_t handle);
 
 // "host:port"; empty in a pool with no nodes.
 std::string node_of(uint64_t handle);

@@ -30,6 +30,8 @@ const char *sqlstate_of(int32_t status) {
     return "08S01";
   case FOREBAY_COMMIT_UNKNOWN:
     return "08007";
+  case FOREBAY_ROLLED_BACK:
+    return "40000";
   case FOREBAY_DATA_ERROR:
     return "22000";
   case FOREBAY_NOT_SUPPORTED:

@@ -33,6 +33,7 @@ from ._errors import (
     ConnectionLost,
     DatabaseError,
     DataError,
+    DecisionLogError,
     Error,
     IntegrityError,
     InterfaceError,
@@ -45,15 +46,27 @@ from ._errors import (
     ProgrammingError,
     QueryTimeout,
     TooManyWaiters,
+    TransactionRolledBack,
     Warning,
 )
 from ._manager import get_pool, library_path, load, pools
-from ._native import ArrowResult, Connection, Cursor, Lease, Row, connect
+from ._native import (
+    ArrowResult,
+    Connection,
+    Cursor,
+    Lease,
+    Row,
+    Transaction,
+    connect,
+    current_transaction,
+    transaction,
+)
 from ._nodes import Node, NodeEvent
 from ._objects import ObjectPool
 from ._pool import Pool
 from ._pyodbc import dataSources, drivers, getDecimalSeparator, setDecimalSeparator
 from ._stats import Stats
+from ._transactions import InDoubt, Recovery, configure_transactions, last_recovery, recover
 
 __all__ = [
     "BINARY",
@@ -72,7 +85,9 @@ __all__ = [
     "DatabaseError",
     "Date",
     "DateFromTicks",
+    "DecisionLogError",
     "Error",
+    "InDoubt",
     "IntegrityError",
     "InterfaceError",
     "InternalError",
@@ -88,6 +103,7 @@ __all__ = [
     "PoolTimeout",
     "ProgrammingError",
     "QueryTimeout",
+    "Recovery",
     "Request",
     "Row",
     "Stats",
@@ -96,13 +112,18 @@ __all__ = [
     "Timestamp",
     "TimestampFromTicks",
     "TooManyWaiters",
+    "Transaction",
+    "TransactionRolledBack",
     "Warning",
     "apilevel",
+    "configure_transactions",
     "connect",
+    "current_transaction",
     "dataSources",
     "drivers",
     "getDecimalSeparator",
     "get_pool",
+    "last_recovery",
     "library_path",
     "load",
     "lowercase",
@@ -111,8 +132,10 @@ __all__ = [
     "paramstyle",
     "pooling",
     "pools",
+    "recover",
     "setDecimalSeparator",
     "threadsafety",
+    "transaction",
     "version",
 ]
 

@@ -18,7 +18,9 @@ Hooks: TypeAlias = dict[str, Callable[..., object] | None]
 # Statuses of forebay.h. Only the first has a create tried again while borrowers wait.
 _CONNECT_FAILED = 9
 _LOGIN_REFUSED = 10
+_COMMIT_UNKNOWN = 13
 _FAILED = 14
+_NOT_FOUND = 19
 
 _LONGEST_MESSAGE = 1000
 _FAILURES_KEPT = 64
@@ -112,10 +114,20 @@ class Callbacks:
         message = text.encode(errors="backslashreplace")
         if name in ("create", "reauthenticate"):
             self._failures.append((message.decode(), error))
-        if name in ("destroy", "match", "reauthenticate"):  # the library reports the others
+        if name in (
+            "destroy",
+            "match",
+            "reauthenticate",
+            "rollback",
+        ):  # the library reports the others
             pool = self.pool_name
             logging.getLogger("forebay").warning("%s: %s", pool, text, extra={"pool": pool})
-        return _status_of(error), message
+        status = _status_of(error)
+        if name in ("commit", "rollback") and type(error) is LookupError:
+            status = _NOT_FOUND
+        elif name == "commit" and status == _CONNECT_FAILED:
+            status = _COMMIT_UNKNOWN  # it may have been cut short
+        return status, message
 
     def explained(self, error: Error) -> Error:
         """`error`, with the exception that it quotes as its cause."""

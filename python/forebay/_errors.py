@@ -80,6 +80,14 @@ class CommitUnknown(OperationalError):
     """A commit or an autocommit write was cut short: it may have happened."""
 
 
+class TransactionRolledBack(OperationalError):
+    """A scope's transaction was rolled back, and none of its work is committed."""
+
+
+class DecisionLogError(OperationalError):
+    """The decision log is missing, lost, replaced, or of a newer format."""
+
+
 # By the statuses of forebay.h, which are never renumbered.
 _BY_STATUS: dict[int, type[Error]] = {
     1: PoolTimeout,
@@ -100,6 +108,8 @@ _BY_STATUS: dict[int, type[Error]] = {
     18: InternalError,
     19: ProgrammingError,  # not found
     20: ProgrammingError,  # transaction open
+    21: TransactionRolledBack,
+    22: DecisionLogError,
 }
 
 _BY_SQLSTATE: dict[str, type[Error]] = {

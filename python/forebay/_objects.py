@@ -2,12 +2,12 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from . import _native
 from ._callbacks import Callbacks, Request, require_callable
-from ._options import Assignments, Option
+from ._options import Assignments, Option, encode
 from ._pool import BasePool, Holds
 
 _T = TypeVar("_T")
@@ -27,6 +27,12 @@ class ObjectPool(BasePool[_native.Lease[_T]]):
         destroy: Callable[[_T], object] | None = None,
         match: Callable[[_T, Request], object] | None = None,
         reauthenticate: Callable[[_T, Request], object] | None = None,
+        begin: Callable[[_T, str | None], object] | None = None,
+        commit: Callable[[_T, str | None], object] | None = None,
+        rollback: Callable[[_T, str | None], object] | None = None,
+        prepare: Callable[[_T, str], object] | None = None,
+        recover: Callable[[_T], Iterable[str]] | None = None,
+        store: str | None = None,
         **options: Option,
     ) -> None:
         optional: dict[str, Callable[..., object] | None] = {
@@ -35,6 +41,11 @@ class ObjectPool(BasePool[_native.Lease[_T]]):
             "destroy": destroy,
             "match": match,
             "reauthenticate": reauthenticate,
+            "begin": begin,
+            "commit": commit,
+            "rollback": rollback,
+            "prepare": prepare,
+            "recover": recover,
         }
         adapter = {name: each for name, each in optional.items() if each is not None}
         adapter["create"] = create
@@ -43,10 +54,13 @@ class ObjectPool(BasePool[_native.Lease[_T]]):
         if not _needs_argument(create):
             adapter["create"] = functools.partial(_without_request, create)
         callbacks = Callbacks(**adapter)
+        if not isinstance(store, str | None):
+            raise TypeError(f"store must be a str, not {type(store).__name__}")
+        encoded_store = None if store is None else encode("store", store)
 
         def opener(texts: Assignments) -> int:
             self._holds = Holds.OBJECTS
-            return _native.open_objects(self, callbacks, texts)
+            return _native.open_objects(self, callbacks, texts, encoded_store)
 
         self._open(opener, options, callbacks)
 

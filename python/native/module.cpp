@@ -12,6 +12,7 @@
 #include "objects/mailbox.h"
 #include "objects/pool.h"
 #include "objects/row.h"
+#include "objects/transaction.h"
 #include "objects/values.h"
 #include "objects/wait.h"
 
@@ -64,8 +65,10 @@ Pool &pool_of(py::handle object) {
   return *pool;
 }
 
-forebay_pool open_objects(py::handle owner, py::handle callbacks, const Assignments &assignments) {
-  const forebay_adapter adapter = adapter_for(pool_of(owner).share(callbacks.ptr()));
+forebay_pool open_objects(py::handle owner, py::handle callbacks, const Assignments &assignments,
+                          const std::optional<std::string> &store) {
+  forebay_adapter adapter = adapter_for(pool_of(owner).share(callbacks.ptr()));
+  adapter.store = store ? store->c_str() : nullptr;
   forebay_pool pool = 0;
   call(forebay_pool_open_adapter, &adapter, options_of(assignments).data(), assignments.size(),
        &pool);
@@ -241,6 +244,25 @@ private:
   forebay_run *run_ = nullptr;
 };
 
+void configure_transactions(const Assignments &assignments) {
+  call(forebay_configure_transactions, options_of(assignments).data(), assignments.size());
+}
+
+template <auto Recover> py::tuple recovery() {
+  forebay_recovery *given = nullptr;
+  call(Recover, &given);
+  const std::unique_ptr<forebay_recovery, decltype(&forebay_recovery_free)> owned(
+      given, forebay_recovery_free);
+  const auto text = [](const char *bytes) {
+    return py::reinterpret_steal<py::object>(readable(bytes));
+  };
+  py::list doubts;
+  for (const forebay_doubt &doubt : std::span(given->in_doubt, given->in_doubt_count)) {
+    doubts.append(py::make_tuple(text(doubt.pool), text(doubt.xid), text(doubt.reason)));
+  }
+  return py::make_tuple(given->committed, given->rolled_back, doubts);
+}
+
 template <auto Function> void control(forebay_pool pool) { call(Function, pool); }
 
 void define(py::module_ &module) {
@@ -249,7 +271,7 @@ void define(py::module_ &module) {
           add_connection_type(module.ptr()) && add_lease_type(module.ptr()) &&
           add_pool_type(module.ptr()) && add_connect(module.ptr()) &&
           add_mailbox_type(module.ptr()) && add_wait_type(module.ptr()) &&
-          add_arrow_type(module.ptr()));
+          add_arrow_type(module.ptr()) && add_transaction_type(module.ptr()));
   py::class_<Run>(module, "Run", py::is_final())
       .def(py::init<forebay_pool, py::handle>())
       .def("time_left", &Run::time_left)
@@ -282,6 +304,9 @@ void define(py::module_ &module) {
       .def("purge", control<forebay_pool_purge>)
       .def("suspend", control<forebay_pool_suspend>)
       .def("resume", control<forebay_pool_resume>)
+      .def("configure_transactions", configure_transactions)
+      .def("recover", recovery<forebay_recover>)
+      .def("last_recovery", recovery<forebay_last_recovery>)
       .def("start_events", [](py::handle log) { start_events(log.ptr()); })
       .def("stop_callbacks", stop_callbacks);
 }

@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 
 # One program for each folder, named <folder>_tests and linked with that folder of core.
-foreach(folder pool odbc cluster manager)
+foreach(folder pool odbc cluster txn manager)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(sources)
     add_executable(${folder}_tests ${sources})

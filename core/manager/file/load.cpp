@@ -4,6 +4,7 @@
 #include "manager/file/overrides.h"
 #include "manager/forks.h"
 #include "manager/messages.h"
+#include "manager/transactions/setup.h"
 #include "odbc/adapter.h"
 #include "odbc/target.h"
 #include "pool/callbacks.h"
@@ -26,7 +27,10 @@ struct Files {
 
 Files &files() { return guarded_over_forks<Files>(); }
 
-[[gnu::constructor]] void prepare_for_forks() { files(); }
+[[gnu::constructor]] void prepare_for_forks() {
+  prepare_transactions_for_forks(); // a load takes that lock under this one
+  files();
+}
 
 // Adds where the options were set that the refusal names; `likely` is blamed if it names none.
 template <typename Check>
@@ -86,9 +90,21 @@ void load_locked(const std::string &path) {
   for (const PoolSection &section : sections.pools) {
     pools.push_back(declare(section, file.parent_path()));
   }
+  std::optional<TransactionSetup> transactions;
+  if (sections.transactions) {
+    const std::string variable = "FOREBAY_TRANSACTIONS_RECOVERY_INTERVAL";
+    if (const auto found = environment.find(variable); found != environment.end()) {
+      sections.transactions->push_back({"recovery_interval", found->second, variable});
+    }
+    transactions = read_transaction_setup(*sections.transactions, file.parent_path());
+  }
   const auto before = files().loaded.find(file);
   redeclare(before == files().loaded.end() ? std::span<Declaration>() : before->second, pools);
+  if (transactions) {
+    apply_transaction_setup(std::move(*transactions));
+  }
   for (Declaration &pool : pools) {
+    recover_if_xa(*pool.options);
     pool.adapter = nullptr;
   }
   files().loaded[file] = std::move(pools);

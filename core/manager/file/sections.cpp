@@ -22,6 +22,10 @@ public:
 
   Sections read(const Node &root) {
     for (const Node &section : root.children) {
+      if (canonical(section.key) == "transactions") {
+        read_transactions(section);
+        continue;
+      }
       if (canonical(section.key) != "pools") {
         throw fault(section, text("{}; a pool and its options go under [pools.NAME]",
                                   can_quote(section.key) ? text("unknown section `{}`", section.key)
@@ -42,6 +46,27 @@ private:
 
   Error fault(const Node &node, std::string_view what) const {
     return invalid(text("{}: {}", place_of(node), what));
+  }
+
+  void read_transactions(const Node &section) {
+    if (section.kind != Kind::table || sections_.transactions) {
+      throw fault(section, "the decision log is named in one section, written [transactions]");
+    }
+    std::vector<Assignment> &options = sections_.transactions.emplace();
+    for (const Node &node : section.children) {
+      if (node.kind != Kind::text && node.kind != Kind::number_or_boolean) {
+        throw fault(node, "each option of [transactions] has a single value");
+      }
+      const std::string place = place_of(node);
+      options.push_back({node.key,
+                         at_place(place,
+                                  [&] {
+                                    return canonical(node.key) == "log"
+                                               ? variables_.in_connection_string(node.value)
+                                               : variables_.in_text(node.value);
+                                  }),
+                         place});
+    }
   }
 
   void read_pools(const Node &section) {

@@ -15,6 +15,7 @@ struct PoolSection {
 
 struct Sections {
   std::vector<PoolSection> pools; // in the order of the file
+  std::optional<std::vector<Assignment>> transactions;
 };
 
 // Replaces variables too. `file` is for messages.

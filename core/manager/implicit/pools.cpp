@@ -46,7 +46,8 @@ std::vector<Assignment> drop_in_defaults() {
 
 void require_allowed(const Assignment &option) {
   const std::string name = canonical(option.name);
-  if (name == "name" || name == "connection_string" || name == "min_size" || name == "prewarm") {
+  if (name == "name" || name == "connection_string" || name == "min_size" || name == "prewarm" ||
+      name == "transactions") {
     throw invalid(text("`{}` is no option of a connect; open a pool to set it", name));
   }
 }

@@ -1,6 +1,7 @@
 #include "odbc/retry/run.h"
 
 #include "odbc/session/calls.h"
+#include "pool/share.h"
 
 #include <algorithm>
 
@@ -29,6 +30,13 @@ Duration Run::time_left() const {
 }
 
 void Run::attach(uint64_t conn) {
+  if (pool::is_share(conn)) {
+    throw Error(
+        FOREBAY_TRANSACTION_OPEN,
+        "a run commits by itself, which it cannot inside a transaction scope; borrow there, "
+        "or run it in a scope that is not_supported",
+        "25000");
+  }
   auto journal = std::make_shared<Journal>();
   pool::Call call(conn, std::nullopt);
   vendor_ = &keep_journal(call, journal);

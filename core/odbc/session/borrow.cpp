@@ -90,6 +90,9 @@ std::unique_ptr<Block> Session::execute(const Request &request) {
     return no_rows();
   }
   refuse_if_read_only(verdict);
+  if (verdict.ends_transaction) {
+    refuse_ending_in_scope();
+  }
   const StatementCache::Lease widened = request.widened.empty()
                                             ? StatementCache::Lease()
                                             : cache_.lease(request.widened, request.parameters);
@@ -174,6 +177,7 @@ void Session::inspect(const std::function<void(Session &)> &look) {
 }
 
 void Session::commit() {
+  refuse_ending_in_scope();
   expect(Hazard::lost_work);
   const bool was_open = transaction_.may_be_open();
   try {
@@ -200,6 +204,7 @@ void Session::commit() {
 
 void Session::rollback() {
   expect(Hazard::lost_work);
+  transaction_.enlistment().was_rolled_back = true;
   if (transaction_.may_be_open()) {
     label_keeper_.rolled_back();
   }

@@ -135,7 +135,17 @@ void attempt(Call &call, Session &session, void (Session::*method)()) {
 void replace(Call &call) {
   const bool autocommit = session_of(call).transaction().autocommit();
   std::shared_ptr<Journal> journal = session_of(call).journal();
+  const Enlistment enlistment = session_of(call).transaction().enlistment();
   call.replace_resource();
+  if (enlistment.guards) {
+    try {
+      session_of(call).enlist(enlistment.xid);
+    } catch (const Error &) { // the new server cannot prepare, and no work may run unguarded
+      call.report_lost();
+      throw;
+    }
+    session_of(call).transaction().enlistment() = enlistment;
+  }
   session_of(call).journal() = std::move(journal);
   session_of(call).transaction().choose_autocommit(autocommit);
 }
@@ -210,6 +220,9 @@ Rows execute(Call &call, const Request &request) {
       }
       throw call.interruption();
     }
+    if (rows->more != 0 && call.share() != 0) {
+      session.cursors().note_share(rows->more, call.share());
+    }
     return rows;
   });
 }
@@ -225,10 +238,18 @@ Rows fetch(Call &call, forebay_cursor cursor) {
 void close_cursor(Call &call, forebay_cursor cursor) { session_of(call).cursors().close(cursor); }
 
 void inspect(Call &call, std::function<void(Session &)> look) {
-  attempt(call, session_of(call), [look = std::move(look)](Session &session) {
-    session.inspect(look);
+  perform(call, [look = std::move(look)](Session &session) { session.inspect(look); });
+}
+
+void perform(Call &call, const std::function<void(Session &)> &step) {
+  attempt(call, session_of(call), [step](Session &session) {
+    step(session);
     return Rows();
   });
+}
+
+void perform_afresh(Call &call, const std::function<void(Session &)> &step) {
+  with_retry(call, [&](Session & /*session*/) { perform(call, step); });
 }
 
 void commit(Call &call) {
@@ -253,10 +274,7 @@ void set_autocommit(Call &call, bool on) {
   if (on && !autocommit(call)) {
     commit(call);
   }
-  attempt(call, session_of(call), [on](Session &session) {
-    session.set_autocommit(on);
-    return Rows();
-  });
+  perform(call, [on](Session &session) { session.set_autocommit(on); });
 }
 
 const Vendor &keep_journal(Call &call, std::shared_ptr<Journal> journal) {

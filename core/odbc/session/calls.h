@@ -16,6 +16,11 @@ void close_cursor(pool::Call &call, forebay_cursor cursor);
 // As Session::inspect. `look` must own all that it touches, since it may outlast the call.
 void inspect(pool::Call &call, std::function<void(Session &)> look);
 
+// Runs a step of Forebay's own, which owns all that it touches. The second is for one that changes
+// nothing, and runs again on another connection if this one is dead.
+void perform(pool::Call &call, const std::function<void(Session &)> &step);
+void perform_afresh(pool::Call &call, const std::function<void(Session &)> &step);
+
 void commit(pool::Call &call);
 // These two bound themselves by `validation_timeout`.
 void rollback(pool::Call &call);

@@ -1,6 +1,7 @@
 #include "odbc/session/cursors.h"
 
 #include "pool/error.h"
+#include "pool/share.h"
 
 #include <atomic>
 
@@ -20,6 +21,16 @@ Cursors::Cursor &Cursors::at(forebay_cursor number) {
                 "24000");
   }
   return found->second;
+}
+
+void Cursors::note_share(forebay_cursor number, uint64_t share) {
+  at(number).share = share;
+  if (open_.size() > sweep_at_) {
+    std::erase_if(open_, [&](const auto &entry) {
+      return entry.first != number && !pool::share_lasts(entry.second.share);
+    });
+    sweep_at_ = 2 * open_.size();
+  }
 }
 
 void Cursors::close(forebay_cursor number) {

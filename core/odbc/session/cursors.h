@@ -15,6 +15,7 @@ public:
   struct Cursor {
     StatementCache::Lease lease;
     std::optional<Duration> timeout; // for each fetch; empty means the pool's
+    uint64_t share = 0;
   };
 
   forebay_cursor open(Cursor cursor);
@@ -22,6 +23,8 @@ public:
   Cursor &at(forebay_cursor number);
   void close(forebay_cursor number);
 
+  // The cursor is that share's. A long transaction must not gather those of shares that have ended.
+  void note_share(forebay_cursor number, uint64_t share);
   void close_all() {
     if (!open_.empty()) {
       open_.clear();
@@ -30,6 +33,7 @@ public:
 
 private:
   std::unordered_map<forebay_cursor, Cursor> open_;
+  size_t sweep_at_ = 0;
 };
 
 } // namespace forebay::odbc

@@ -32,6 +32,9 @@ void Session::start(int first_descriptor, const pool::Order &order) {
       prove_socket(first_descriptor, order.node ? order.node->port : port_of(source_->keywords));
     }
     vendor_.configure(*link_, source_->keywords, settings_);
+    if (settings_.prepares) {
+      learn_two_phase();
+    }
     if (login) {
       const std::string_view sql = vendor_.traits.viewpoint_sql;
       viewpoint_ = sql.empty() ? login->user : std::string(link_->run(sql)->text_at(0, 0));
@@ -103,6 +106,7 @@ void Session::use_catalogue(const std::string &viewpoint) {
 
 void Session::forget_borrow() {
   insert_ids_.end_borrow();
+  transaction_.enlistment() = {};
   journal_.reset();
   used_ = exposed_ = changed_schema_ = has_new_state_ = began_in_sql_ = false;
 }
@@ -111,6 +115,9 @@ pool::Settled Session::settle(pool::Call &call) {
   cursors_.close_all();
   if (changed_schema_) {
     source_->catalogues.invalidate();
+  }
+  if (transaction_.enlistment().is_prepared) {
+    return pool::Settled::broken; // closing it lets recovery have the branch
   }
   if (transaction_.may_be_open()) {
     roll_back_borrow(call);

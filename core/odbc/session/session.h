@@ -89,11 +89,23 @@ public:
   // True, once, after an error that may mean that the node can no longer serve.
   bool take_doubt() { return std::exchange(doubts_node_, false); }
 
+  // Transaction scopes, in enlisted.cpp.
+  pool::Participant *participant() override;
+  void enlist(const std::string &xid);
+  void refuse_ending_in_scope() const;
+  void check_branch();
+  bool has_branch_work();
+  void prepare_branch();
+  bool finish_prepared(const std::string &xid, bool commit);
+  std::vector<std::string> list_prepared();
+  const std::string &store() const { return store_; }
+
   // True if nothing of the borrow has reached the server, and the server has hung up.
   bool is_dead_unused();
   // The pool would not carry a borrower's choice of autocommit over to a replacement.
   bool died_unused() override {
-    return transaction_.autocommit() == settings_.autocommit && !journal_ && is_dead_unused();
+    return transaction_.autocommit() == settings_.autocommit && !transaction_.enlistment().guards &&
+           !journal_ && is_dead_unused();
   }
   bool is_lost(const Error &error) const;
   // True if a call could block with no way to end it.
@@ -112,6 +124,7 @@ public:
 
 private:
   void prove_socket(int first_descriptor, std::optional<int> port);
+  void learn_two_phase();
   void finish_setup();
   void run_init_sql();
   void use_autocommit(bool on);
@@ -165,6 +178,8 @@ private:
   bool writes_by_default_ = false;
   bool doubts_node_ = false;
   bool is_turned_away_ = false; // by its node, so it is as good as lost
+  std::string obstacle_;        // to two-phase commit
+  std::string store_;
 
   // Of this borrow.
   bool used_ = false;

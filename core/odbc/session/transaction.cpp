@@ -1,5 +1,6 @@
 #include "odbc/session/transaction.h"
 
+#include "odbc/vendors/two_phase.h"
 #include "pool/text.h"
 
 namespace forebay::odbc {
@@ -60,10 +61,19 @@ void Transaction::check_alive() {
               "25P02");
 }
 
+void Transaction::begin_branch() {
+  if (!enlistment_.xid.empty() && !in_branch_ &&
+      vendor_.traits.two_phase->begin(link_, enlistment_.xid)) {
+    in_branch_ = true;
+    state_ = State::open;
+  }
+}
+
 Stakes Transaction::admit(const Verdict &verdict) {
   if (verdict.kind != Kind::rollback_to_savepoint) {
     check_alive();
     apply_autocommit();
+    begin_branch();
     // Afterwards it would be too late to learn whether a deadlock took a transaction with it.
     if (state_ == State::unsure && !vendor_.traits.errors_abort && !verdict.only_reads &&
         !verdict.looks_back) {
@@ -145,6 +155,7 @@ void Transaction::suspect(const Error &error) {
 
 void Transaction::expose() {
   apply_autocommit();
+  begin_branch();
   touch();
   exposed_ = unseen_ = true;
 }
@@ -154,7 +165,9 @@ void Transaction::commit() {
     return;
   }
   try {
-    if (has_work_ || unseen_) {
+    if (in_branch_) {
+      vendor_.traits.two_phase->commit_alone(link_, enlistment_.xid);
+    } else if (has_work_ || unseen_) {
       vendor_.commit(link_, begun_by_sql_ && state_ == State::open);
     } else {
       link_.commit();
@@ -170,8 +183,30 @@ void Transaction::commit() {
   ended();
 }
 
+void Transaction::prepare() {
+  if (exposed_) {
+    link_.take_back_hdbc();
+  }
+  vendor_.traits.two_phase->prepare(link_, enlistment_.xid);
+  enlistment_.is_prepared = true;
+  state_ = State::none;
+}
+
+bool Transaction::finish_prepared(const std::string &xid, bool commit) {
+  if (!in_branch_) {
+    choose_autocommit(true);
+    apply_autocommit();
+  }
+  const bool found = vendor_.traits.two_phase->finish(link_, xid, commit);
+  enlistment_.is_prepared = false;
+  ended();
+  return found;
+}
+
 void Transaction::rollback() {
-  if (may_be_open()) {
+  if (in_branch_) {
+    vendor_.traits.two_phase->roll_back(link_, enlistment_.xid);
+  } else if (may_be_open()) {
     vendor_.rollback(link_, begun_by_sql_ && state_ == State::open);
   }
   ended();
@@ -179,7 +214,7 @@ void Transaction::rollback() {
 
 void Transaction::ended() {
   state_ = State::none;
-  has_work_ = begun_by_sql_ = doomed_ = had_work_before_fault_ = false;
+  has_work_ = begun_by_sql_ = in_branch_ = doomed_ = had_work_before_fault_ = false;
   fault_.reset();
 }
 

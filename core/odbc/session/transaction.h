@@ -6,6 +6,14 @@
 
 namespace forebay::odbc {
 
+// A borrow's part in a transaction scope.
+struct Enlistment {
+  bool guards = false; // so only the scope may commit
+  std::string xid;     // empty unless it can be prepared
+  bool was_rolled_back = false;
+  bool is_prepared = false;
+};
+
 // What is open on a link, so that a rollback is sent only when needed and a commit never lies.
 class Transaction {
 public:
@@ -49,9 +57,18 @@ public:
   // Rolls back if it `may_be_open`, and forgets the borrow.
   void end_borrow();
 
+  Enlistment &enlistment() { return enlistment_; }
+  const Enlistment &enlistment() const { return enlistment_; }
+  bool has_fault() const { return fault_.has_value(); }
+  // Call `check_alive` first.
+  void prepare();
+  // Its own branch, or with nothing open, any.
+  bool finish_prepared(const std::string &xid, bool commit);
+
 private:
   enum class State { none, unsure, open };
 
+  void begin_branch();
   void ran(const Verdict &verdict);
   void ended();
   bool observe();
@@ -69,6 +86,8 @@ private:
       fault_;           // may have ended the transaction; judged only if the borrower goes on
   bool doomed_ = false; // it did
   bool had_work_before_fault_ = false;
+  Enlistment enlistment_;
+  bool in_branch_ = false; // begun by the vendor's two-phase SQL, so only that can end it
 };
 
 } // namespace forebay::odbc

@@ -1,5 +1,6 @@
 #include "odbc/session/verdict.h"
 
+#include "odbc/sql/endings.h"
 #include "odbc/sql/lexer.h"
 #include "pool/ascii.h"
 
@@ -63,6 +64,9 @@ Verdict::Verdict(std::string_view sql, const Vendor &vendor)
                                       mentions({"begin", "start", "rollback", "abort"}));
   only_sets =
       kind == Kind::other && !mentions({"commit"}) && is_harmless_set(sql, vendor.traits.syntax);
+  ends_transaction =
+      kind == Kind::begin ||
+      (is_free_form && sql::ends_transaction(sql, vendor.traits.syntax, vendor.traits.ddl_commits));
   may_roll_back = kind == Kind::rollback_to_savepoint ||
                   (kind == Kind::other && mentions({"rollback", "abort"}));
   if (text_.may_change_schema && mentions({"temp", "temporary", "pg_temp"})) {

@@ -196,7 +196,9 @@ class Connection:
 
     async def __aexit__(self, kind: object, *exception: object) -> None:
         """Commits, or rolls back after an exception; then returns the connection."""
-        if kind is GeneratorExit:  # under which it may not be possible to await
+        if self._sync._transaction and (kind is not None or not self._calls.unfinished):
+            self._sync.__exit__(kind)  # in a scope it commits nothing, and never blocks
+        elif kind is GeneratorExit:  # under which it may not be possible to await
             self._calls.end_in_background()
         else:
             commits = Commits.ALWAYS if kind is None else Commits.NEVER

@@ -55,8 +55,8 @@ async def _borrow(wait: _native.Wait, timeout: _Timeout, request: dict[str, Any]
         else:
             wait.start(desk.mailbox, ticket, timeout, **request)
         await served
-        if request.get("labels"):
-            return await _call_back(Lane(), lambda: Connection(wait.finish_labelled(), used=True))
+        if request.get("labels") or _native.current_transaction() is not None:
+            return await _call_back(Lane(), lambda: Connection(wait.finish_slowly(), used=True))
         return Connection(wait.finish())
     finally:
         wait.cancel()
@@ -86,6 +86,8 @@ class Acquiring(Coroutine[Any, Any, Connection]):
 
     async def __aenter__(self) -> Connection:
         self._conn = await self._borrow
+        if self._conn._sync._transaction:
+            self._conn._sync.__enter__()
         return self._conn
 
     def __aexit__(self, *exception: object) -> Coroutine[Any, Any, None]:
@@ -135,7 +137,7 @@ class Pool:
     on_node = at_once(_pool.Pool.on_node)
 
     def acquire(
-        self, timeout: _Timeout = None, **request: str | Mapping[str, str] | None
+        self, timeout: _Timeout = None, **request: str | bool | Mapping[str, str] | None
     ) -> Acquiring:
         """Borrows. It takes the arguments of `forebay.Pool.acquire`."""
         return Acquiring(_borrow(_native.Wait(self._sync), timeout, request))

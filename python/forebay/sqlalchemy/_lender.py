@@ -37,6 +37,18 @@ class Lender:
         return opened is not None and "pool" not in opened[1]
 
     def borrow(self, options: dict[str, Any]) -> forebay.Connection:
+        conn = self._acquire(options)
+        # An engine commits by itself, and rolls back at each return, which would doom the scope.
+        if conn._transaction:
+            conn.close()
+            raise forebay.NotSupportedError(
+                "0A000",
+                "an engine cannot join forebay.transaction(); use it in a scope that is "
+                "'not_supported', or set its pool's `transactions` to none",
+            )
+        return conn
+
+    def _acquire(self, options: dict[str, Any]) -> forebay.Connection:
         while True:
             pool, opened_with = opened = self._opened or self._open(options)
             try:

@@ -19,6 +19,9 @@ void destroy(Borrow *self) {
     // The process is ending, which rolls back too, and waits for no frozen server.
     self->handle = 0;
   }
+  if (self->block != 0) {
+    self->leave_block(true);
+  }
   self->end();
   free_object(as_object(self));
 }
@@ -104,9 +107,11 @@ PyObject *represent(Borrow *self) {
                               is_closed(self) ? "returned" : "borrowed");
 }
 
-PyMemberDef members[] = {{"_halted", T_BOOL, offsetof(Borrow, halted), 0, nullptr},
-                         {"_handle", T_ULONGLONG, offsetof(Borrow, handle), READONLY, nullptr},
-                         {}};
+PyMemberDef members[] = {
+    {"_halted", T_BOOL, offsetof(Borrow, halted), 0, nullptr},
+    {"_handle", T_ULONGLONG, offsetof(Borrow, handle), READONLY, nullptr},
+    {"_transaction", T_ULONGLONG, offsetof(Borrow, transaction), READONLY, nullptr},
+    {}};
 
 // A table for a type, which keeps it for good.
 template <typename Entry>
@@ -178,11 +183,27 @@ bool Borrow::run_and_end(Py_hash_t kind, LibraryCall call) {
   return succeeded;
 }
 
+bool Borrow::enter_block() {
+  return transaction == 0 || block != 0 || checked([&](forebay_error **error) {
+           return forebay_txn_begin(transaction, FOREBAY_TXN_MANDATORY, 0, &block, error);
+         });
+}
+
+bool Borrow::leave_block(bool has_failed) {
+  const forebay_txn scope = std::exchange(block, 0);
+  if (!has_failed) {
+    return checked([&](forebay_error **error) { return forebay_txn_commit(scope, error); });
+  }
+  scope != 0 ? forebay_txn_rollback(scope, nullptr)
+             : forebay_txn_set_rollback_only(transaction, nullptr);
+  return true;
+}
+
 // A borrow that was taken back, or inherited over fork, has nothing left to end: that is no error.
 void Borrow::end(decltype(forebay_release) *how) {
   const forebay_conn conn = std::exchange(handle, 0);
   how = unpooled ? forebay_discard : how;
-  if (conn != 0 && (used || how == forebay_discard)) {
+  if (conn != 0 && transaction == 0 && (used || how == forebay_discard)) {
     without_gil([&] { return how(conn, nullptr); });
   } else if (conn != 0) {
     how(conn, nullptr);

@@ -1,10 +1,12 @@
 #include "objects/callbacks.h"
 
 #include "gil.h"
+#include "objects/arguments.h"
 #include "objects/connection.h"
 #include "objects/labels.h"
 #include "objects/lease.h"
 
+#include <array>
 #include <unordered_set>
 
 namespace forebay::python {
@@ -132,6 +134,35 @@ int32_t reauthenticate(void *anchor, void *object, const forebay_request *reques
   return call.judge([&] { return call("ON", object, call.python_request()); });
 }
 
+// Those of a transaction scope.
+constexpr std::array kSteps{"begin", "commit", "rollback", "prepare"};
+
+template <size_t kStep>
+int32_t step(void *anchor, void *object, const char *xid, forebay_error **error) {
+  const Call call{anchor, kSteps[kStep], error};
+  // Its exception is not left for a borrower, since the library may go on to call `rollback`.
+  const bool for_python = std::exchange(borrowing, false);
+  const int32_t status = call.judge([&] { return call("ON", object, text_or_none(xid)); });
+  borrowing = for_python;
+  return status;
+}
+
+int32_t recover(void *anchor, void *object, forebay_branches *branches, forebay_error **error) {
+  const Call call{anchor, "recover", error};
+  return call.run([&] {
+    const Ref answer(call("(O)", object));
+    const Ref xids(answer ? PySequence_List(answer.get()) : nullptr);
+    for (Py_ssize_t i = 0; xids && i < PyList_GET_SIZE(xids.get()); ++i) {
+      const char *xid = nullptr;
+      if (!read_text(PyList_GET_ITEM(xids.get(), i), "each name that recover gives", xid)) {
+        return false;
+      }
+      forebay_branches_add(branches, xid);
+    }
+    return static_cast<bool>(xids);
+  });
+}
+
 } // namespace
 
 void release_anchor(void *anchor) {
@@ -200,7 +231,12 @@ forebay_adapter adapter_for(Anchor *anchor) {
           .reset = optional("reset", reset),
           .destroy = destroy,
           .match = optional("match", match),
-          .reauthenticate = optional("reauthenticate", reauthenticate)};
+          .reauthenticate = optional("reauthenticate", reauthenticate),
+          .begin = optional("begin", step<0>),
+          .commit = optional("commit", step<1>),
+          .rollback = optional("rollback", step<2>),
+          .prepare = optional("prepare", step<3>),
+          .recover = optional("recover", recover)};
 }
 
 void attach_info(forebay_request &request, PyObject *info) {

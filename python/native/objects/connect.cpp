@@ -7,6 +7,7 @@
 #include "objects/errors.h"
 #include "objects/habits.h"
 #include "objects/site.h"
+#include "objects/transaction.h"
 
 #include <algorithm>
 #include <array>
@@ -57,8 +58,11 @@ private:
 };
 
 PyObject *borrow(const char *text, std::span<const forebay_option> options, int64_t timeout_ms) {
-  const forebay_request request{
-      .struct_size = sizeof request, .timeout_ms = timeout_ms, .site = calling_site()};
+  const forebay_request request{.struct_size = sizeof request,
+                                .timeout_ms = timeout_ms,
+                                .site = calling_site(),
+                                .transaction = current_transaction(),
+                                .shareable = 1};
   forebay_conn conn = 0;
   forebay_error *error = nullptr;
   const auto call = [&](decltype(forebay_connect) *function) {
@@ -71,6 +75,9 @@ PyObject *borrow(const char *text, std::span<const forebay_option> options, int6
   }
   if (status == FOREBAY_OK) {
     Borrow *connection = make_connection(nullptr, conn);
+    if (request.transaction != 0) {
+      return as_object(with_its_transaction(connection));
+    }
     if (connection != nullptr) {
       connection->unpooled = !is_on(Switch::pooling);
     }

@@ -41,7 +41,7 @@ PyObject *cancel(Borrow *self, PyObject * /*unused*/) {
 }
 
 PyObject *enter(Borrow *self, PyObject * /*unused*/) {
-  return self->check() ? Py_NewRef(self) : nullptr;
+  return self->check() && self->enter_block() ? Py_NewRef(self) : nullptr;
 }
 
 // What ended the block matters more than a rollback that failed, which leaves nothing open either.
@@ -53,6 +53,12 @@ bool roll_back_quietly(Borrow *self) {
 }
 
 PyObject *leave(Borrow *self, PyObject *const *exception, Py_ssize_t count) {
+  if (self->transaction != 0) {
+    if (self->pool != nullptr) {
+      self->end();
+    }
+    return none_if(self->leave_block(failed(exception, count)));
+  }
   if (self->pool == nullptr) {
     return none_if(failed(exception, count) ? roll_back_quietly(self) : commit_as_pyodbc(self));
   }
@@ -182,7 +188,7 @@ Borrow *make_connection(PyObject *pool, forebay_conn handle) {
 }
 
 bool commit_as_pyodbc(Borrow *connection) {
-  return connection->handle == 0 ||
+  return connection->handle == 0 || connection->transaction != 0 ||
          connection->run(kCommit, [handle = connection->handle](forebay_error **error) {
            int32_t autocommit = 0;
            const int32_t status = forebay_conn_autocommit(handle, &autocommit, error);

@@ -1,5 +1,6 @@
 #include "objects/lease.h"
 
+#include "objects/connection.h"
 #include "objects/errors.h"
 
 namespace forebay::python {
@@ -9,9 +10,14 @@ PyTypeObject *lease_type = nullptr;
 
 PyObject *lend(Borrow *self, void * /*unused*/) { return object_of(self); }
 
-PyObject *leave(Borrow *self, PyObject *const * /*exception*/, Py_ssize_t /*count*/) {
+PyObject *enter(Borrow *self, PyObject * /*unused*/) {
+  Ref object(object_of(self));
+  return object && self->enter_block() ? object.release() : nullptr;
+}
+
+PyObject *leave(Borrow *self, PyObject *const *exception, Py_ssize_t count) {
   self->end();
-  Py_RETURN_NONE;
+  return none_if(self->transaction == 0 || self->leave_block(failed(exception, count)));
 }
 
 } // namespace
@@ -19,7 +25,7 @@ PyObject *leave(Borrow *self, PyObject *const * /*exception*/, Py_ssize_t /*coun
 bool add_lease_type(PyObject *module) {
   lease_type = add_borrow_type(
       module, "forebay.Lease", "A borrowed object, from `ObjectPool.acquire`.",
-      {{"__enter__", method(lend), METH_NOARGS, "__enter__($self, /)\n--\n\nGives the object."},
+      {{"__enter__", method(enter), METH_NOARGS, "__enter__($self, /)\n--\n\nGives the object."},
        {"__exit__", method(leave), METH_FASTCALL,
         "__exit__($self, /, *exception)\n--\n\nReturns the object to its pool."},
        generic_alias()},

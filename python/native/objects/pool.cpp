@@ -59,9 +59,10 @@ PyObject *borrow(Pool *self, forebay_request &request, PyObject *info) {
   if (status != FOREBAY_OK) {
     return self->refuse(error);
   }
-  return as_object(self->holds == Holds::connections
-                       ? make_connection(as_object(self), conn)
-                       : make_lease(as_object(self), conn, self->holds == Holds::addresses));
+  Borrow *lent = self->holds == Holds::connections
+                     ? make_connection(as_object(self), conn)
+                     : make_lease(as_object(self), conn, self->holds == Holds::addresses);
+  return as_object(request.transaction != 0 ? with_its_transaction(lent) : lent);
 }
 
 [[gnu::noinline]] PyObject *borrow_as_asked(Pool *self, const Arguments &arguments, uint64_t site) {
@@ -116,7 +117,7 @@ void destroy(Pool *self) {
 PyMethodDef methods[] = {
     {"acquire", method(acquire), kFastCall,
      "acquire($self, /, timeout=None, *, user=None, password=None, principal=None, labels=None, "
-     "info=None)\n--\n\n"
+     "info=None, shareable=True)\n--\n\n"
      "Borrows. A timeout of 0 does not wait, -1 waits for ever, and None is the pool's `timeout`."},
     {"_acquire_for_caller", method(acquire_for_caller), kFastCall,
      "_acquire_for_caller($self, /, timeout=None, **request)\n--\n\n"},
@@ -160,12 +161,13 @@ PyObject *Pool::refuse(forebay_error *error) {
 }
 
 bool Request::read(const Pool &pool, const Arguments &arguments) {
-  static constexpr std::array kNames{"timeout", "user", "password", "principal", "labels", "info"};
+  static constexpr std::array kNames{"timeout", "user", "password", "principal",
+                                     "labels",  "info", "shareable"};
   std::array<PyObject *, kNames.size()> given{};
   if (!arguments.read("acquire", kNames, 1, given)) {
     return false;
   }
-  const auto [timeout, user, password, principal, wanted, extra] = given;
+  const auto [timeout, user, password, principal, wanted, extra, shareable] = given;
   info = is_given(extra) ? extra : nullptr;
   if (info != nullptr && pool.holds != Holds::objects) {
     PyErr_SetString(PyExc_TypeError, "info is only for an ObjectPool that was made in Python");
@@ -178,9 +180,10 @@ bool Request::read(const Pool &pool, const Arguments &arguments) {
       !labels.read(wanted, Labels::Use::request)) {
     return false;
   }
+  fields.shareable = is_given(shareable) ? PyObject_IsTrue(shareable) : 1;
   fields.labels = labels.data();
   fields.label_count = labels.size();
-  return true;
+  return fields.shareable >= 0;
 }
 
 bool add_pool_type(PyObject *module) {

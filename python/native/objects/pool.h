@@ -4,6 +4,7 @@
 #include "objects/arguments.h"
 #include "objects/callbacks.h"
 #include "objects/labels.h"
+#include "objects/transaction.h"
 
 namespace forebay::python {
 
@@ -22,7 +23,11 @@ struct Pool {
 };
 
 inline forebay_request plain_request(uint64_t site) {
-  return {.struct_size = sizeof(forebay_request), .timeout_ms = FOREBAY_POOL_DEFAULT, .site = site};
+  return {.struct_size = sizeof(forebay_request),
+          .timeout_ms = FOREBAY_POOL_DEFAULT,
+          .site = site,
+          .transaction = current_transaction(),
+          .shareable = 1};
 }
 
 // The arguments of `acquire`, which must outlast it.

@@ -56,7 +56,7 @@ void destroy(Wait *self) {
 }
 
 PyObject *lend(Wait *self, forebay_conn conn) {
-  return as_object(make_connection(as_object(self->pool), conn));
+  return as_object(with_its_transaction(make_connection(as_object(self->pool), conn)));
 }
 
 PyObject *attempt(Wait *self, PyObject *const *values, Py_ssize_t count, PyObject *keywords) {
@@ -102,7 +102,7 @@ PyObject *start(Wait *self, PyObject *const *values, Py_ssize_t count, PyObject 
   Py_RETURN_NONE;
 }
 
-// With the GIL let go if `Slow`, since a callback may have labels to set up.
+// With the GIL let go if `Slow`, since there may be labels to set up, or a decision log to open.
 template <bool Slow> PyObject *finish(Wait *self, PyObject * /*unused*/) {
   forebay_conn conn = 0;
   forebay_error *error = nullptr;
@@ -127,8 +127,8 @@ PyMethodDef methods[] = {
      "Joins the queue. The ticket is posted once there is an outcome."},
     {"finish", method(finish<false>), METH_NOARGS,
      "finish($self, /)\n--\n\nGives the outcome, once the ticket has come."},
-    {"finish_labelled", method(finish<true>), METH_NOARGS,
-     "finish_labelled($self, /)\n--\n\nThe same for a request with labels; it may block."},
+    {"finish_slowly", method(finish<true>), METH_NOARGS,
+     "finish_slowly($self, /)\n--\n\nThe same with labels, or in a transaction; it may block."},
     {"cancel", method(cancel), METH_NOARGS,
      "cancel($self, /)\n--\n\nLeaves the queue, and passes on what it was given, if anything."},
     {}};

@@ -168,3 +168,12 @@ def test_fork_needs_no_hook(engine):
                 os._exit(1)
         assert os.waitpid(child, 0)[1] == 0
         assert {held.scalar(query), session_id(engine)} == parents
+
+
+def test_an_engine_stays_out_of_transaction_scopes(make_engine, mariadb):
+    engine = make_engine(mariadb)
+    with forebay.transaction():
+        with pytest.raises(exc.NotSupportedError, match="not_supported"):
+            engine.connect()
+        with forebay.transaction("not_supported"), engine.connect() as conn:
+            assert conn.scalar(text("select 1")) == 1

@@ -1,0 +1,123 @@
+// A session's part in a transaction scope.
+
+#include "odbc/session/calls.h"
+#include "odbc/vendors/two_phase.h"
+#include "pool/participant.h"
+#include "pool/text.h"
+
+namespace forebay::odbc {
+namespace {
+
+// It holds no state, since a call may replace the session that it was asked of.
+class SessionParticipant final : public pool::Participant {
+public:
+  void begin(pool::Call &call, const std::string &xid) override { session(call).enlist(xid); }
+
+  bool has_work(pool::Call &call) override {
+    if (session(call).transaction().has_fault()) {
+      perform(call, [](Session &session) { session.check_branch(); });
+    }
+    return session(call).has_branch_work();
+  }
+
+  void commit(pool::Call &call) override {
+    session(call).transaction().enlistment().guards = false;
+    odbc::commit(call);
+  }
+
+  std::string prepare(pool::Call &call) override {
+    perform(call, [](Session &session) { session.prepare_branch(); });
+    return session(call).store();
+  }
+
+  bool finish(pool::Call &call, const std::string &xid, bool commit) override {
+    const auto found = std::make_shared<bool>();
+    perform(call, [=](Session &session) { *found = session.finish_prepared(xid, commit); });
+    return *found;
+  }
+
+  Listing list_prepared(pool::Call &call) override {
+    const auto xids = std::make_shared<std::vector<std::string>>();
+    perform_afresh(call, [=](Session &session) { *xids = session.list_prepared(); });
+    return {session(call).store(), std::move(*xids)};
+  }
+
+private:
+  static Session &session(pool::Call &call) { return static_cast<Session &>(call.resource()); }
+};
+
+} // namespace
+
+pool::Participant *Session::participant() {
+  static constinit SessionParticipant participant;
+  return &participant;
+}
+
+// Asked at connect, so that a borrow can be refused with no round trip.
+void Session::learn_two_phase() {
+  const TwoPhase *two_phase = vendor_.traits.two_phase;
+  obstacle_ = two_phase != nullptr
+                  ? two_phase->obstacle(*link_)
+                  : "Forebay has two-phase commit only for PostgreSQL and MariaDB; "
+                    "set `transactions` to local";
+  if (obstacle_.empty()) {
+    store_ = two_phase->store(*link_);
+  }
+}
+
+void Session::enlist(const std::string &xid) {
+  if (!xid.empty() && !settings_.prepares) {
+    throw Error(FOREBAY_NOT_SUPPORTED, "its `transactions` changed during the borrow; try again");
+  }
+  if (!xid.empty() && !obstacle_.empty()) {
+    throw Error(FOREBAY_NOT_SUPPORTED, obstacle_, "0A000");
+  }
+  transaction_.choose_autocommit(false);
+  transaction_.enlistment() = {.guards = true, .xid = xid};
+}
+
+void Session::refuse_ending_in_scope() const {
+  if (transaction_.enlistment().guards) {
+    throw Error(FOREBAY_TRANSACTION_OPEN,
+                "the connection was borrowed inside a transaction scope, which alone may commit "
+                "it, and this would commit or end the transaction; leave that to the scope, or "
+                "borrow outside it",
+                "2D000");
+  }
+}
+
+void Session::check_branch() {
+  expect(Hazard::lost_work);
+  transaction_.check_alive();
+}
+
+bool Session::has_branch_work() {
+  if (transaction_.enlistment().was_rolled_back) {
+    throw Error(FOREBAY_ROLLED_BACK, "a borrower rolled its work back");
+  }
+  return transaction_.may_be_open();
+}
+
+void Session::prepare_branch() {
+  check_branch();
+  cursors_.close_all();
+  transaction_.prepare();
+}
+
+bool Session::finish_prepared(const std::string &xid, bool commit) {
+  expect(Hazard::lost_work);
+  const bool found = transaction_.finish_prepared(xid, commit);
+  commit ? label_keeper_.committed() : label_keeper_.rolled_back();
+  return found;
+}
+
+std::vector<std::string> Session::list_prepared() {
+  expect(hazard_so_far());
+  if (!settings_.prepares || !obstacle_.empty()) {
+    return {};
+  }
+  use_autocommit(true);
+  return vendor_.traits.two_phase->prepared(*link_);
+}
+
+} // namespace forebay::odbc

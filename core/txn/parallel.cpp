@@ -1,0 +1,42 @@
+#include "txn/parallel.h"
+
+#include "pool/runtime.h"
+
+namespace forebay::txn {
+namespace {
+
+// Whoever comes first takes the next step, so the caller never waits for a worker to wake.
+struct Steps {
+  Steps(size_t count, const std::function<void(size_t)> &step) : count(count), step(step) {}
+
+  void take_all() {
+    for (size_t index = taken++; index < count; index = taken++) {
+      step(index);
+      const std::lock_guard lock(mutex);
+      if (++done == count) {
+        all_done.notify_one();
+      }
+    }
+  }
+
+  const size_t count;
+  const std::function<void(size_t)> &step; // lasts until all are done
+  std::atomic<size_t> taken{0};
+  std::mutex mutex;
+  std::condition_variable all_done;
+  size_t done = 0;
+};
+
+} // namespace
+
+void in_parallel(size_t count, const std::function<void(size_t)> &step) {
+  const auto steps = std::make_shared<Steps>(count, step);
+  for (size_t helpers = 1; helpers < count; ++helpers) {
+    pool::Runtime::instance().post([steps] { steps->take_all(); });
+  }
+  steps->take_all();
+  std::unique_lock lock(steps->mutex);
+  steps->all_done.wait(lock, [&] { return steps->done == count; });
+}
+
+} // namespace forebay::txn

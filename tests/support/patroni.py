@@ -9,8 +9,8 @@ from .server import MAX_CONNECTIONS, PASSWORD, PATIENCE, process_status, signal_
 from .servers import PostgreSQL, postgresql_program
 from .waiting import wait_until
 
-# A crashed leader is replaced after `ttl`, which must be at least loop_wait + 2 * retry_timeout.
-TIMINGS = {"ttl": 5, "loop_wait": 1, "retry_timeout": 2}
+# A crashed leader is replaced after `ttl`. A healthy one can take over 3 s to renew its lease.
+TIMINGS = {"ttl": 7, "loop_wait": 1, "retry_timeout": 2}
 
 
 class PatroniNode(PostgreSQL):
@@ -40,6 +40,8 @@ class PatroniNode(PostgreSQL):
                 | {
                     # No commit is acknowledged before the replica has it, if there is a replica.
                     "synchronous_mode": True,
+                    # Otherwise the leader steps down whenever etcd is away.
+                    "failsafe_mode": True,
                     "postgresql": {"use_pg_rewind": True, "parameters": parameters},
                 },
                 "initdb": [{"encoding": "UTF8"}, {"locale": "C.UTF-8"}, "no-sync"],
@@ -91,6 +93,13 @@ class PatroniNode(PostgreSQL):
         if was_running:
             signal_all(self._postmasters(), signal.SIGQUIT)
             wait_until(lambda: not self._postmasters(), PATIENCE, "PostgreSQL to end")
+
+    def thaw_postgresql(self):
+        """Leaves Patroni frozen, so that nothing demotes a leader which has been replaced.
+
+        Follow it with `kill`: once thawed, Patroni 3.0 may take the leader key back from its heir.
+        """
+        signal_all(self._frozen[1:], signal.SIGCONT)
 
     def kill(self):
         super().kill()

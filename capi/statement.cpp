@@ -58,6 +58,16 @@ int32_t forebay_execute_many(forebay_conn conn, const char *sql, size_t sql_size
   });
 }
 
+int32_t forebay_statement_effect(forebay_conn conn, const char *sql, size_t sql_size,
+                                 int32_t *effect, forebay_error **error) {
+  return guarded(error, [&] {
+    required(sql, "sql");
+    int32_t &told = required(effect, "effect");
+    pool::Call call(conn, std::nullopt);
+    told = odbc::effect_of(call, {sql, sql_size});
+  });
+}
+
 int32_t forebay_fetch(forebay_conn conn, forebay_cursor cursor, forebay_result **result,
                       forebay_error **error) {
   return guarded(error, [&] {

@@ -24,7 +24,7 @@ else()
   # With this folder of the build on PYTHONPATH, the package works without being installed.
   file(MAKE_DIRECTORY ${package})
   file(GLOB files CONFIGURE_DEPENDS forebay/*.py forebay/*.pyi forebay/py.typed
-    forebay/aio forebay/sqlalchemy)
+    forebay/_cli forebay/aio forebay/sqlalchemy)
   foreach(file ${files})
     cmake_path(GET file FILENAME name)
     file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)

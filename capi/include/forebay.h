@@ -667,6 +667,18 @@ forebay_result *forebay_result_next(forebay_result *result);
 
 void forebay_result_free(forebay_result *result);
 
+enum {
+  FOREBAY_EFFECT_NONE = 0,     /* it only reads */
+  FOREBAY_EFFECT_UNDOABLE = 1, /* a rollback undoes it, but for ids that it has used up */
+  FOREBAY_EFFECT_UNKNOWN = 2,  /* it is not plain: it calls a user's function, say */
+  FOREBAY_EFFECT_LASTING = 3   /* it may commit, or it writes to a table that has no transactions */
+};
+
+/* Tells what `sql` would leave behind if it ran in a transaction that was then rolled back. It
+ * judges by the text and the pool's catalogue, and runs nothing. */
+int32_t forebay_statement_effect(forebay_conn conn, const char *sql, size_t sql_size,
+                                 int32_t *effect, forebay_error **error);
+
 /* FOREBAY_OK means committed. `timeout_ms` is as for forebay_execute. */
 int32_t forebay_commit(forebay_conn conn, int64_t timeout_ms, forebay_error **error);
 

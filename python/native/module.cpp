@@ -1,5 +1,6 @@
 // forebay._native. The objects on the path of every request are plain CPython types, in objects/.
 
+#include "clients.h"
 #include "gil.h"
 #include "objects/arguments.h"
 #include "objects/arrow.h"
@@ -263,6 +264,12 @@ template <auto Recover> py::tuple recovery() {
   return py::make_tuple(given->committed, given->rolled_back, doubts);
 }
 
+int32_t effect_of(forebay_conn conn, const std::string &sql) {
+  int32_t effect = FOREBAY_EFFECT_UNKNOWN;
+  call(forebay_statement_effect, conn, sql.data(), sql.size(), &effect);
+  return effect;
+}
+
 template <auto Function> void control(forebay_pool pool) { call(Function, pool); }
 
 void define(py::module_ &module) {
@@ -277,7 +284,12 @@ void define(py::module_ &module) {
       .def("time_left", &Run::time_left)
       .def("attach", &Run::attach)
       .def("retry", &Run::retry);
+  py::class_<Clients>(module, "Clients", py::is_final())
+      .def(py::init<forebay_pool, Clients::Script, bool, size_t>())
+      .def("take", &Clients::take)
+      .def("finish", &Clients::finish);
   module.def("version", forebay_version)
+      .def("effect", effect_of)
       .def("open", open_pool)
       .def("open_objects", open_objects)
       .def("hook_principals", hook<forebay_pool_on_principal, map_principal>)

@@ -46,6 +46,22 @@ TEST(drivers_and_data_sources) {
   INVALID("result", fb.drivers(NULL, &err));
 }
 
+static int32_t effect_of(const char *sql) {
+  int32_t effect = -1;
+  OK(fb.statement_effect(observer(), sql, strlen(sql), &effect, &err));
+  return effect;
+}
+
+TEST(effects) {
+  assert_int_equal(effect_of("SELECT unheard_of()"), FOREBAY_EFFECT_UNKNOWN);
+  assert_int_equal(effect_of("COMMIT"), FOREBAY_EFFECT_LASTING);
+  assert_int_equal(effect_of("DROP TABLE items"),
+                   is("mariadb") ? FOREBAY_EFFECT_LASTING : FOREBAY_EFFECT_UNKNOWN);
+  int32_t effect = 0;
+  INVALID("sql", fb.statement_effect(observer(), NULL, 0, &effect, &err));
+  INVALID("effect", fb.statement_effect(observer(), "", 0, NULL, &err));
+}
+
 TEST(catalog) {
   create_items();
   const forebay_value names[] = {{FOREBAY_NULL}, {FOREBAY_NULL}, TEXT("items"), {FOREBAY_NULL}};
@@ -87,7 +103,7 @@ TEST(an_attribute_ends_with_its_borrow) {
 
 int run_driver_tests(void) {
   const struct CMUnitTest cases[] = {
-      CASE(further_results), CASE(messages), CASE(drivers_and_data_sources),
+      CASE(further_results), CASE(messages), CASE(drivers_and_data_sources),          CASE(effects),
       CASE(catalog),         CASE(info),     CASE(an_attribute_ends_with_its_borrow),
   };
   return RUN(cases);

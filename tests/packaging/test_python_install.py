@@ -40,3 +40,5 @@ def test_pip_installs_a_working_package(prepare, tmp_path):
     python = install_with_pip(prepare(source), tmp_path)
     shutil.rmtree(source)
     assert run(python, "-c", MAIN_JOB, cwd=tmp_path).startswith(str(tmp_path.resolve() / "venv"))
+    check = [python.with_name("forebay"), "check", "DRIVER=SQLite3;DATABASE=app.db"]
+    assert run(*check, cwd=tmp_path).startswith("ok ")

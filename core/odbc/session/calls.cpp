@@ -296,6 +296,8 @@ Rows info(Call &call, int32_t type) {
   return inquire(call, {}, [type](Session &session, Parameters) { return session.info(type); });
 }
 
+int32_t effect_of(Call &call, std::string_view sql) { return session_of(call).effect_of(sql); }
+
 void set_attribute(Call &call, int32_t name, const forebay_value &value) {
   if (name == SQL_ATTR_AUTOCOMMIT) {
     return set_autocommit(call, is_switched_on(name, value));

@@ -34,6 +34,7 @@ void set_autocommit(pool::Call &call, bool on);
 const Vendor &keep_journal(pool::Call &call, std::shared_ptr<Journal> journal);
 std::unique_ptr<Block> catalog(pool::Call &call, int32_t function, Parameters arguments);
 std::unique_ptr<Block> info(pool::Call &call, int32_t type);
+int32_t effect_of(pool::Call &call, std::string_view sql);
 void set_attribute(pool::Call &call, int32_t name, const forebay_value &value);
 void *lend_hdbc(pool::Call &call, bool leaves_no_state);
 

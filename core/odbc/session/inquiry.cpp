@@ -58,6 +58,21 @@ std::unique_ptr<Block> Session::info(int32_t type) {
   return read_info(*link_, type);
 }
 
+int32_t Session::effect_of(std::string_view sql) const {
+  Verdict verdict(sql, vendor_);
+  verdict.update(*catalogue_);
+  if (verdict.kind == sql::Kind::commit || verdict.indelible ||
+      (verdict.may_commit && !verdict.only_sets)) {
+    return FOREBAY_EFFECT_LASTING;
+  }
+  if (verdict.plain && verdict.only_reads) {
+    return FOREBAY_EFFECT_NONE;
+  }
+  // SQLite's catalogue does not say which tables are transactional, since all are.
+  const bool is_undoable = verdict.undoable || (verdict.plain && !vendor_.traits.remote);
+  return is_undoable ? FOREBAY_EFFECT_UNDOABLE : FOREBAY_EFFECT_UNKNOWN;
+}
+
 void Session::set_attribute(int32_t name, const forebay_value &value) {
   expect(hazard_so_far());
   if (name == SQL_ATTR_TXN_ISOLATION) {

@@ -75,6 +75,8 @@ public:
   // In inquiry.cpp.
   std::unique_ptr<Block> catalog(int32_t function, Parameters arguments);
   std::unique_ptr<Block> info(int32_t type);
+  // One of FOREBAY_EFFECT_*.
+  int32_t effect_of(std::string_view sql) const;
   // Any but autocommit.
   void set_attribute(int32_t name, const forebay_value &value);
 

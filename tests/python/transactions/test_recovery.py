@@ -4,6 +4,7 @@ import signal
 import pytest
 
 import forebay
+from support.command import forebay_command, result_of
 from support.sqlite import SQLite
 from support.waiting import wait_until
 
@@ -164,3 +165,30 @@ def test_the_branches_of_other_programs_are_left_alone(bank, xa_pools, postgresq
         assert prepared(postgresql) == ["forebay-like"]
     finally:
         mariadb.sql(f"xa rollback {xid}")  # which fails if it is gone
+
+
+def test_the_command_recovers_and_check_does_not(coordinator, bank, log, tmp_path):
+    file = tmp_path / "pools.toml"
+    sections = [f'[transactions]\nlog = "{log.connection_string()}"'] + [
+        f'[pools.{server.name}]\nconnection_string = "{server.connection_string()}"\n'
+        'transactions = "xa"\ntimeout = 2'
+        for server in bank.servers
+    ]
+    file.write_text("\n".join(sections))
+    run_to_second_phase(coordinator, bank, log, ())
+    assert (result_of("check", file)[0], bank.prepared_counts()) == (0, (1, 1))
+    bank.servers[1].kill()
+    code, result = result_of("recover", file)
+    assert (code, result["committed"], result["in_doubt"][0]["pool"]) == (1, 1, "mariadb")
+    bank.servers[1].start()
+    done = forebay_command("recover", FOREBAY_CONFIG=str(file))
+    assert done.stdout == "Branches committed: 1; rolled back: 0; still in doubt: 0.\n"
+    assert (done.returncode, bank.balances()) == (0, MOVED)
+
+
+def test_the_command_needs_a_log(tmp_path):
+    file = tmp_path / "pools.toml"
+    file.write_text("[pools]")
+    code, result = result_of("recover", file)
+    assert code == 1
+    assert "log" in result["error"]

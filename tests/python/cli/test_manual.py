@@ -1,0 +1,25 @@
+"""Runs the commands of docs/command-line.md."""
+
+import re
+import shlex
+from pathlib import Path
+
+from support.command import forebay_command
+
+PAGE = (Path(__file__).parents[3] / "docs/command-line.md").read_text()
+
+
+def example(command):
+    (line,) = re.findall(rf"^forebay ({command} .*)", PAGE.replace("\\\n", ""), re.MULTILINE)
+    return shlex.split(line)
+
+
+def test_check_and_tune(sqlite, monkeypatch):
+    monkeypatch.chdir(sqlite.path.parent)
+    assert forebay_command(*example("check")).returncode == 0
+    sqlite.sql("create table stock (id integer primary key, n integer)")
+    Path("pools.toml").write_text(
+        f'[pools.orders]\nconnection_string = "{sqlite.connection_string()}"'
+    )
+    done = forebay_command(*example("tune"), "--seconds=0.1", "--sizes=1,2")
+    assert done.stdout.split()[:7] == re.search(r"size +a second.*", PAGE)[0].split()[:7]

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from support.drivers import quiet_drivers
+from support.server import DATABASE, PASSWORD, USER
 from support.servers import MariaDB, PostgreSQL
 from support.sqlite import SQLite
 
@@ -63,8 +64,10 @@ class Lab(contextlib.ExitStack):
         return self.native("bare", connection_string, ending, *query)
 
     def java(self, main_class, server, *arguments, proxy=None):
-        url = f"jdbc:postgresql://{server.host}:{(proxy or server).port}/{server.database}"
-        url += f"?user={server.user}&password={server.password}"
+        return self.java_on(f"{server.host}:{(proxy or server).port}", main_class, *arguments)
+
+    def java_on(self, hosts, main_class, *arguments, parameters=""):
+        url = f"jdbc:postgresql://{hosts}/{DATABASE}?user={USER}&password={PASSWORD}{parameters}"
         return Program(*self._java_command, f"bench.{main_class}", url, *arguments)
 
     def time_on_one_core(self, loops, long_operations=False):

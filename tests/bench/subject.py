@@ -37,10 +37,14 @@ def serve(name, connection_string, port, size, timeout):
         connection_string=lambda: connection_string,
     )
     pool = KINDS[name](server, int(size), timeout=int(timeout))
+    answer_with(lambda sql: pool.request(sql, commit=True))
+
+
+def answer_with(request):
     print("ready", flush=True)
     for sql in sys.stdin:
         try:
-            rows = pool.request(sql.strip(), commit=True)
+            rows = request(sql.strip())
             print("ok", rows[0][0] if rows else "", flush=True)
         except Exception as error:
             print("failed", repr(error), flush=True)

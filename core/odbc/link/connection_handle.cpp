@@ -87,12 +87,17 @@ void ConnectionHandle::close() noexcept {
   own_environment_.reset();
 }
 
+SQLHDBC ConnectionHandle::driver_handle() const noexcept {
+  SQLHDBC own_handle = nullptr;
+  odbc_.get_info(handle_, SQL_DRIVER_HDBC, &own_handle, sizeof own_handle, nullptr);
+  return own_handle;
+}
+
 // A driver manager that pools would keep the session and its locks, so go round it.
 void ConnectionHandle::disconnect_driver() const noexcept {
   void *library = nullptr;
-  SQLHDBC own_handle = nullptr;
+  SQLHDBC own_handle = driver_handle();
   odbc_.get_info(handle_, SQL_DRIVER_HLIB, &library, sizeof library, nullptr);
-  odbc_.get_info(handle_, SQL_DRIVER_HDBC, &own_handle, sizeof own_handle, nullptr);
   // unixODBC loads drivers through libltdl.
   void *(*const find)(void *, const char *) = odbc_.library.find("lt_dlsym");
   if (find == nullptr || library == nullptr || own_handle == nullptr)

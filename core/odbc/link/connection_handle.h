@@ -23,6 +23,9 @@ public:
   // Null once closed.
   SQLHDBC get() const { return handle_; }
 
+  // The driver's own, behind the driver manager's.
+  SQLHDBC driver_handle() const noexcept;
+
   std::string info_text(SQLUSMALLINT type) const;
   uint32_t info_number(SQLUSMALLINT type) const;
   uint32_t attribute(SQLINTEGER name) const;

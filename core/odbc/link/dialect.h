@@ -27,13 +27,15 @@ enum class Reading : uint8_t {
   time,
   timestamp,
   timestamp_struct,
-  instant // comes as a timestamp in the session's zone
+  instant
 };
 
 enum class Fetching {
-  unbound,  // SQLGetData for each value, which is all that ODBC guarantees
-  bound,    // a row at a time, and SQLGetData for a value that did not fit
-  in_arrays // many rows at a time; SQLSetPos must work
+  unbound,   // SQLGetData for each value, which is all that ODBC guarantees
+  in_arrays, // many rows at a time, and SQLSetPos and SQLGetData for a value that did not fit
+  // Likewise, but SQLSetPos does not work. From a value that did not fit, the cursor is moved back
+  // and goes on a row at a time.
+  in_arrays_while_they_fit
 };
 
 // The SQL type that a marker is cast to. An empty name means no cast.
@@ -82,7 +84,7 @@ struct Dialect {
   // True if the plan may be to blame, and nothing has been changed.
   bool (*blames_plan)(const Error &error) = nullptr;
   // A plan fixes the type that it inferred for text. If a column then changes from integer to text,
-  // the plan would store "007" as "7".
+  // the plan would store "007" as "7". Needs `taps_libpq`.
   bool plan_infers_types = false;
   bool error_aborts_transaction = false;
   bool plan_fixes_columns = false; // a plan fails sooner than give other columns
@@ -96,15 +98,12 @@ struct Dialect {
   // Results.
   Fetching fetching = Fetching::unbound;
   bool holds_whole_result = false; // so fetching never waits on the server
-  // Faster than text. What the struct may have wrong is read again as text.
+  // Faster than text. A zero timestamp is written to its struct, and then called NULL.
   bool timestamps_in_structs = false;
   // For a column of floats or timestamps, by SQL_DESC_LOCAL_TYPE_NAME.
   Reading (*refine)(Reading reading, std::string_view type_name) = nullptr;
-  // The driver gives an infinite timestamp as this text, though as a double it is still infinite.
-  std::string_view infinity_text;
-  // These two come with Reading::instant. `to_utc` converts from the session's zone, or throws.
-  bool (*zone_is_utc)(Link &link) = nullptr;
-  void (*to_utc)(Link &link, std::span<int64_t *const> instants) = nullptr;
+  // Dates, timestamps, instants and the types of parameters come from libpq, not from the driver.
+  bool taps_libpq = false;
 };
 
 } // namespace forebay::odbc

@@ -50,6 +50,7 @@ struct DriverManager {
   decltype(&SQLExecDirect) exec_direct = library["SQLExecDirect"];
   decltype(&SQLExecute) execute = library["SQLExecute"];
   decltype(&SQLFetch) fetch = library["SQLFetch"];
+  decltype(&SQLFetchScroll) fetch_scroll = library["SQLFetchScroll"];
   decltype(&SQLFreeHandle) free_handle = library["SQLFreeHandle"];
   decltype(&SQLFreeStmt) free_stmt = library["SQLFreeStmt"];
   decltype(&SQLGetConnectAttr) get_connect_attr = library["SQLGetConnectAttr"];

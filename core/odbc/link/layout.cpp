@@ -154,7 +154,6 @@ void Layout::refresh(const StatementHandle &handle, const Dialect &dialect) {
     columns[index] = now.column;
     columns[index].name = names[index].c_str();
     fresh.readings.push_back(now.reading);
-    fresh.has_instants |= now.reading == Reading::instant;
   }
   if (count > 0)
     fresh.shape = std::make_shared<const Shape>(std::move(columns));

@@ -22,7 +22,6 @@ struct Layout {
 
   std::shared_ptr<const Shape> shape; // null if there are no columns
   std::vector<Reading> readings;
-  bool has_instants = false;
 };
 
 } // namespace forebay::odbc

@@ -72,10 +72,9 @@ public:
   // Makes every statement prepare afresh, for after `run` has changed what names mean, as USE does
   // on MariaDB. What goes through `prepare` or the lent handle needs no such call.
   virtual void drop_plans() noexcept = 0;
-  // After a full reset. A statement that is not plain may change the time zone, so from then until
-  // this call, each result that holds an instant costs a round trip to ask.
+  // After a full reset, which undoes any change to what the texts of plans mean.
   virtual void note_reset() noexcept = 0;
-  // Likewise, between transactions, when the session keeps what such statements did.
+  // Between transactions, when the session keeps what its statements may have changed.
   virtual void note_kept_state() noexcept = 0;
 
   // Free if it changes nothing. End the transaction first: drivers hide a commit that fails here.

@@ -8,17 +8,24 @@
 
 namespace forebay::odbc {
 
+OdbcLink::OdbcLink(const std::string &connection_string, const Dialect &dialect, Duration timeout)
+    : Connected(connection_string, timeout), dialect_(dialect), reader_(dialect) {
+  try {
+    if (dialect.taps_libpq)
+      tap_.attach(connection_);
+  } catch (...) {
+    connection_.close();
+    throw;
+  }
+}
+
 std::unique_ptr<Statement> OdbcLink::prepare(std::string_view sql) {
   return std::make_unique<OdbcStatement>(*this, sql);
 }
 
 std::unique_ptr<Block> OdbcLink::run(std::string_view sql) {
   ++stretch_;
-  // What set-up texts learn of the zone is not kept, since a later one may change it.
-  const std::optional<bool> known = zone_is_utc_;
-  std::unique_ptr<Block> block = run_in_stretch(sql);
-  zone_is_utc_ = known;
-  return block;
+  return run_in_stretch(sql);
 }
 
 std::unique_ptr<Block> OdbcLink::run_in_stretch(std::string_view sql) {
@@ -52,16 +59,8 @@ void OdbcLink::roll_back_to_savepoint() { run_in_stretch("ROLLBACK TO SAVEPOINT 
 void OdbcLink::release_savepoint() { run_in_stretch("RELEASE SAVEPOINT forebay_plan"); }
 
 void OdbcLink::note_reset() noexcept {
-  settings_changed_ = false;
-  if (std::exchange(meanings_changed_, false)) {
+  if (std::exchange(meanings_changed_, false))
     drop_plans();
-    zone_is_utc_.reset();
-  }
-}
-
-void OdbcLink::note_kept_state() noexcept {
-  distrust_session(true);
-  settings_changed_ = false;
 }
 
 void OdbcLink::set_autocommit(bool on) {
@@ -79,13 +78,12 @@ void OdbcLink::end_transaction(SQLSMALLINT how) {
 
 void *OdbcLink::lend_hdbc() {
   lent_ = true;
-  distrust_session(false);
   return connection_.get();
 }
 
 void OdbcLink::take_back_hdbc() {
   lent_ = false;
-  distrust_session(true);
+  distrust_plans();
   autocommit_ = connection_.attribute(SQL_ATTR_AUTOCOMMIT) == SQL_AUTOCOMMIT_ON;
 }
 
@@ -93,7 +91,7 @@ OdbcLink::Handle OdbcLink::new_handle() {
   if (dialect_.cancels_by_connection && !gate_.has_stand_in())
     gate_.set_stand_in(connection_.new_statement());
   Handle handle;
-  handle.emplace_back(connection_.new_statement(), dialect_, gate_);
+  handle.emplace_back(connection_.new_statement(), dialect_, gate_, tap_);
   return handle;
 }
 
@@ -107,20 +105,16 @@ void OdbcLink::keep_spare(Handle &handle) noexcept {
   retire(handle);
 }
 
-void OdbcLink::distrust_session(bool spoils_plans) {
-  settings_changed_ = true;
-  zone_is_utc_.reset();
-  if (spoils_plans) {
-    meanings_changed_ = true;
-    drop_plans();
-  }
+void OdbcLink::distrust_plans() noexcept {
+  meanings_changed_ = true;
+  drop_plans();
 }
 
 void OdbcLink::admit(const StatementText &text, Stakes stakes) {
   if (stakes == Stakes::none || lent_ || !text.keeps_locks_and_schema)
     ++stretch_;
-  if (lent_ || !text.keeps_settings)
-    distrust_session(lent_ || text.spoils_plans);
+  if (lent_ || text.spoils_plans)
+    distrust_plans();
   free_retired(stakes);
 }
 
@@ -131,21 +125,6 @@ void OdbcLink::free_retired(Stakes stakes) {
     return;
   for (; !retired_.empty() && gate_.idle(); retired_.pop_front())
     driver_manager().free_handle(SQL_HANDLE_STMT, retired_.front().get());
-}
-
-void OdbcLink::place_instants(const Blocks &blocks) {
-  std::vector<int64_t *> instants;
-  for (const std::unique_ptr<Block> &block : blocks)
-    for (const forebay_value &value : block->cells())
-      if (value.type == FOREBAY_INSTANT)
-        instants.push_back(const_cast<int64_t *>(&value.integer));
-  if (instants.empty())
-    return;
-  const bool is_utc = zone_is_utc_ ? *zone_is_utc_ : dialect_.zone_is_utc(*this);
-  if (!settings_changed_)
-    zone_is_utc_ = is_utc;
-  if (!is_utc)
-    dialect_.to_utc(*this, instants);
 }
 
 } // namespace forebay::odbc

@@ -8,22 +8,20 @@
 
 #include <list>
 #include <memory>
-#include <optional>
 
 namespace forebay::odbc {
 
 // A link whose statements run through the driver.
 class OdbcLink final : public Connected<Link> {
 public:
-  OdbcLink(const std::string &connection_string, const Dialect &dialect, Duration timeout)
-      : Connected(connection_string, timeout), dialect_(dialect), reader_(dialect) {}
+  OdbcLink(const std::string &connection_string, const Dialect &dialect, Duration timeout);
 
   std::unique_ptr<Statement> prepare(std::string_view sql) override;
   std::unique_ptr<Block> run(std::string_view sql) override;
   std::unique_ptr<Block> catalog(int32_t function, Parameters arguments) override;
   void drop_plans() noexcept override { ++plan_generation_; }
   void note_reset() noexcept override;
-  void note_kept_state() noexcept override;
+  void note_kept_state() noexcept override { distrust_plans(); }
   void set_autocommit(bool on) override;
   void commit() override { end_transaction(SQL_COMMIT); }
   void rollback() override { end_transaction(SQL_ROLLBACK); }
@@ -62,26 +60,21 @@ public:
   void roll_back_to_savepoint();
   void release_savepoint();
 
-  // True if instants come from the driver right, and need no `place_instants`.
-  bool known_to_be_utc() const { return zone_is_utc_.value_or(false); }
-  void place_instants(const Blocks &blocks);
-
 private:
   std::unique_ptr<Block> run_in_stretch(std::string_view sql);
   void end_transaction(SQLSMALLINT how);
-  void distrust_session(bool spoils_plans);
+  void distrust_plans() noexcept;
   void free_retired(Stakes stakes);
 
   const Dialect &dialect_;
   CancelGate gate_;
+  LibpqTap tap_;
   RowReader reader_;
   Handle spare_;
   std::list<StatementHandle> retired_;
   uint64_t plan_generation_ = 0;
   uint64_t stretch_ = 1;
-  std::optional<bool> zone_is_utc_;
-  bool settings_changed_ = false; // each "may have", since the last reset
-  bool meanings_changed_ = false;
+  bool meanings_changed_ = false; // may have, since the last reset
   bool autocommit_ = true;
   bool lent_ = false;
 };

@@ -144,7 +144,7 @@ std::unique_ptr<Block> OdbcStatement::first_block() {
     if (!layout_fixed_)
       layout_.refresh(*cursor_, link_.dialect());
     layout_fixed_ = direct_.empty() && link_.dialect().plan_fixes_columns;
-    if (layout_.shape && (!layout_.has_instants || link_.known_to_be_utc())) {
+    if (layout_.shape) {
       link_.reader().bind(*cursor_, layout_);
       std::vector<Diagnostic> messages = cursor_->take_messages();
       std::unique_ptr<Block> block = next_block();
@@ -167,30 +167,25 @@ std::unique_ptr<Block> OdbcStatement::next_block() {
 
 // Reads every result now, so that an error in any of them surfaces.
 void OdbcStatement::gather() {
-  bool has_instants = false;
   cursor_->refuse_if_spoiled();
-  gathered_ = read_result(has_instants);
+  gathered_ = read_result();
   Blocks following;
   while (!text_.is_read && !(text_.is_write && link_.dialect().holds_whole_result) &&
          cursor_->next_result()) {
-    Blocks blocks = read_result(has_instants);
+    Blocks blocks = read_result();
     following.push_back(join_blocks(blocks));
   }
+  cursor_->tapped.expect_all_taken();
   release_handle();
-  if (has_instants && !link_.known_to_be_utc()) {
-    link_.place_instants(gathered_);
-    link_.place_instants(following);
-  }
   gathered_.front()->set_following(std::move(following));
 }
 
-Blocks OdbcStatement::read_result(bool &has_instants) {
+Blocks OdbcStatement::read_result() {
   Blocks blocks;
   if (cursor_->matched_nothing()) {
     blocks.push_back(BlockBuilder().finish(unmatched_shape(*cursor_), 0));
   } else {
     layout_.refresh(*cursor_, link_.dialect());
-    has_instants = has_instants || layout_.has_instants;
     const int64_t affected = layout_.shape && !text_.is_write ? -1 : cursor_->affected();
     blocks = link_.reader().read_all(*cursor_, layout_, affected);
   }

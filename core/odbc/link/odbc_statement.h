@@ -34,7 +34,7 @@ private:
   std::unique_ptr<Block> first_block();
   std::unique_ptr<Block> next_block();
   void gather();
-  Blocks read_result(bool &has_instants);
+  Blocks read_result();
   void release_handle() noexcept;
 
   OdbcLink &link_;

@@ -5,64 +5,12 @@
 
 #include <algorithm>
 #include <charconv>
-#include <chrono>
-#include <cmath>
 #include <cstring>
 
 namespace forebay::odbc {
 namespace {
 
 constexpr size_t kBufferSize = size_t{64} * 1024;
-
-// How a column is bound. In the buffer, a row is a length and then `width` bytes for each column.
-struct Cell {
-  SQLSMALLINT c_type;
-  size_t width;
-
-  bool is_fixed() const { return c_type != SQL_C_CHAR && c_type != SQL_C_BINARY; }
-  size_t terminator() const { return c_type == SQL_C_CHAR ? 1 : 0; }
-  size_t size() const { return sizeof(SQLLEN) + width; }
-};
-
-// Dates and times are mostly read as text: in ODBC's structs, drivers drop fractions and invent
-// days.
-Cell cell_of(Reading reading) {
-  switch (reading) {
-  case Reading::integer:
-    return {SQL_C_SBIGINT, 8};
-  case Reading::unsigned_integer:
-    return {SQL_C_UBIGINT, 8};
-  case Reading::single_float:
-    return {SQL_C_FLOAT, 8};
-  case Reading::double_float:
-    return {SQL_C_DOUBLE, 8};
-  case Reading::boolean:
-    return {SQL_C_BIT, 8};
-  case Reading::timestamp_struct:
-    return {SQL_C_TYPE_TIMESTAMP, sizeof(SQL_TIMESTAMP_STRUCT)};
-  case Reading::text:
-    return {SQL_C_CHAR, 512};
-  case Reading::bytes:
-    return {SQL_C_BINARY, 512};
-  default:
-    return {SQL_C_CHAR, 72};
-  }
-}
-
-size_t row_size(const Layout &layout) {
-  size_t size = 0;
-  for (const Reading reading : layout.readings)
-    size += cell_of(reading).size();
-  return size;
-}
-
-// MariaDB's driver writes no length for a BIT, so an earlier row's NULL would stand.
-void clear_lengths(char *row, const Layout &layout) {
-  for (const Reading reading : layout.readings) {
-    std::memset(row, 0, sizeof(SQLLEN));
-    row += cell_of(reading).size();
-  }
-}
 
 template <typename Number> Number load(const char *data) {
   Number number;
@@ -86,27 +34,20 @@ std::optional<int64_t> timestamp_in(const SQL_TIMESTAMP_STRUCT &parts) {
   return *day * kMicrosPerDay + seconds * kMicrosPerSecond + parts.fraction / 1000;
 }
 
-// psqlodbc gives infinity as the last second of 9999, and what it cannot parse, such as the year
-// 12345, as midnight on this day of the month, in the local zone.
-bool may_be_invented(const SQL_TIMESTAMP_STRUCT &parts) {
-  using namespace std::chrono;
-  if (parts.hour != 0 || parts.minute != 0 || parts.second != 0)
-    return parts.year == 9999;
-  const sys_days today = floor<days>(system_clock::now());
-  return std::ranges::any_of(std::array{-2, -1, 0, 1}, [&](int offset) {
-    return year_month_day(today + days(offset)).day() == day(parts.day);
-  });
+void set_number(const StatementHandle &handle, SQLINTEGER name, SQLULEN number) {
+  handle.check(handle.odbc.set_stmt_attr(handle.get(), name, odbc_number(number), 0));
 }
 
-// A timestamp of the current row, once more. Nothing for NULL.
-std::optional<std::string> read_as_text(const StatementHandle &handle, size_t column) {
-  ShortText as_text{};
-  SQLLEN length = 0;
-  handle.check(handle.odbc.get_data(handle.get(), column + 1, SQL_C_CHAR, as_text.data(),
-                                    as_text.size() - 1, &length));
-  if (length == SQL_NULL_DATA)
-    return std::nullopt;
-  return as_text.data();
+void set_rowset_size(StatementHandle &handle, size_t rows) {
+  set_number(handle, SQL_ATTR_ROW_ARRAY_SIZE, std::max<size_t>(rows, 1));
+  handle.rowset.size = rows;
+}
+
+// A connection string may ask for another kind of cursor.
+bool can_move_back(const StatementHandle &handle) {
+  SQLULEN type = 0;
+  handle.check(handle.odbc.get_stmt_attr(handle.get(), SQL_ATTR_CURSOR_TYPE, &type, 0, nullptr));
+  return type == SQL_CURSOR_STATIC;
 }
 
 [[noreturn]] void refuse_temporal(const forebay_column &column) {
@@ -119,45 +60,84 @@ std::optional<std::string> read_as_text(const StatementHandle &handle, size_t co
 
 } // namespace
 
-// 0 if the columns are not bound.
-size_t RowReader::rows_per_fetch(const Layout &layout) const {
-  if (dialect_.fetching == Fetching::unbound)
-    return 0;
-  const size_t fitting = kBufferSize / row_size(layout);
-  return dialect_.fetching == Fetching::bound ? std::min<size_t>(fitting, 1) : fitting;
+// Dates and times are mostly read as text: in ODBC's structs, drivers drop fractions and invent
+// days.
+RowReader::Cell RowReader::cell_of(Reading reading) const {
+  switch (reading) {
+  case Reading::integer:
+    return {reading, SQL_C_SBIGINT, 8};
+  case Reading::unsigned_integer:
+    return {reading, SQL_C_UBIGINT, 8};
+  case Reading::single_float:
+    return {reading, SQL_C_FLOAT, 8};
+  case Reading::double_float:
+    return {reading, SQL_C_DOUBLE, 8};
+  case Reading::boolean:
+    return {reading, SQL_C_BIT, 8};
+  case Reading::timestamp_struct:
+    return {reading, SQL_C_TYPE_TIMESTAMP, sizeof(SQL_TIMESTAMP_STRUCT)};
+  case Reading::text:
+    return {reading, SQL_C_CHAR, 512};
+  case Reading::bytes:
+    return {reading, SQL_C_BINARY, 512};
+  case Reading::date:
+  case Reading::timestamp:
+  case Reading::instant:
+    if (dialect_.taps_libpq)
+      return {reading, 0, 0};
+    [[fallthrough]];
+  default:
+    return {reading, SQL_C_CHAR, 72};
+  }
+}
+
+void RowReader::lay_out(const Layout &layout) {
+  shape_ = layout.shape.get();
+  if (std::ranges::equal(cells_, layout.readings, {}, &Cell::reading))
+    return;
+  cells_.clear();
+  row_size_ = 0;
+  for (const Reading reading : layout.readings)
+    row_size_ += cells_.emplace_back(cell_of(reading)).size();
+}
+
+// 0 if not even one row fits.
+size_t RowReader::rows_per_fetch(const StatementHandle &handle) const {
+  const size_t fitting = kBufferSize / row_size_;
+  return dialect_.fetching == Fetching::in_arrays || can_move_back(handle)
+             ? fitting
+             : std::min<size_t>(fitting, 1);
 }
 
 void RowReader::bind(StatementHandle &handle, const Layout &layout) {
-  if (dialect_.fetching == Fetching::unbound || handle.bound_columns == layout.readings)
+  StatementHandle::Rowset &rowset = handle.rowset;
+  rowset.passed = 0;
+  if (dialect_.fetching == Fetching::unbound || rowset.readings == layout.readings)
     return;
+  lay_out(layout);
   const DriverManager &odbc = handle.odbc;
-  handle.bound_columns.clear();
+  rowset.readings.clear();
   handle.check(odbc.free_stmt(handle.get(), SQL_UNBIND));
-  const size_t rows = rows_per_fetch(layout);
-  if (dialect_.fetching == Fetching::in_arrays) {
-    const auto set = [&](SQLINTEGER name, SQLPOINTER value) {
-      handle.check(odbc.set_stmt_attr(handle.get(), name, value, 0));
-    };
-    set(SQL_ATTR_ROW_BIND_TYPE, odbc_number(row_size(layout)));
-    set(SQL_ATTR_ROW_ARRAY_SIZE, odbc_number(std::max<size_t>(rows, 1)));
-    set(SQL_ATTR_ROWS_FETCHED_PTR, &handle.rows_fetched);
-  }
+  set_number(handle, SQL_ATTR_ROW_BIND_TYPE, row_size_);
+  set_rowset_size(handle, rows_per_fetch(handle));
+  handle.check(odbc.set_stmt_attr(handle.get(), SQL_ATTR_ROWS_FETCHED_PTR, &rowset.fetched, 0));
   if (!buffer_)
     buffer_ = std::make_unique_for_overwrite<char[]>(kBufferSize);
   char *at = buffer_.get();
-  for (size_t column = 0; rows > 0 && column < layout.readings.size(); ++column) {
-    const Cell cell = cell_of(layout.readings[column]);
-    handle.check(odbc.bind_col(handle.get(), column + 1, cell.c_type, at + sizeof(SQLLEN),
-                               static_cast<SQLLEN>(cell.width), reinterpret_cast<SQLLEN *>(at)));
+  for (size_t column = 0; rowset.size > 0 && column < cells_.size(); ++column) {
+    const Cell cell = cells_[column];
+    if (!cell.is_tapped())
+      handle.check(odbc.bind_col(handle.get(), column + 1, cell.c_type, at + sizeof(SQLLEN),
+                                 cell.width, reinterpret_cast<SQLLEN *>(at)));
     at += cell.size();
   }
-  handle.bound_columns = layout.readings;
+  rowset.readings = layout.readings;
 }
 
 RowReader::Rows RowReader::read(StatementHandle &handle, const Layout &layout, int64_t affected) {
   builder_.clear();
-  const bool last =
-      rows_per_fetch(layout) > 0 ? read_bound(handle, layout) : read_unbound(handle, layout);
+  lay_out(layout);
+  const bool last = handle.rowset.size > 0 ? read_bound(handle) : read_unbound(handle);
   Rows rows{builder_.finish(layout.shape, affected), last};
   if (last)
     builder_.trim();
@@ -180,87 +160,134 @@ Blocks RowReader::read_all(StatementHandle &handle, const Layout &layout, int64_
   return blocks;
 }
 
-bool RowReader::read_bound(StatementHandle &handle, const Layout &layout) {
-  const size_t asked = rows_per_fetch(layout);
+bool RowReader::read_bound(StatementHandle &handle) {
+  StatementHandle::Rowset &rowset = handle.rowset;
+  const bool must_fit = dialect_.fetching == Fetching::in_arrays_while_they_fit;
   while (!builder_.full()) {
-    if (dialect_.fetching == Fetching::bound)
-      clear_lengths(buffer_.get(), layout);
+    if (must_fit)
+      mark_unwritten(rowset.size);
     if (!handle.fetch())
       return true;
-    const size_t rows = asked == 1 ? 1 : handle.rows_fetched;
-    const char *at = buffer_.get();
-    for (Place place{handle, layout, 0, 0}; place.row < rows; ++place.row) {
-      for (place.column = 0; place.column < layout.readings.size(); ++place.column) {
-        const Cell cell = cell_of(layout.readings[place.column]);
-        const auto length = load<SQLLEN>(at);
-        if (length == SQL_NULL_DATA) {
-          add_null(place);
-        } else if (cell.is_fixed()) {
-          add(place, {at + sizeof length, cell.width});
-        } else if (length >= 0 && length + cell.terminator() <= cell.width) {
-          add(place, {at + sizeof length, static_cast<size_t>(length)});
-        } else {
-          seek(place);
-          add_fetched(place, std::max<SQLLEN>(length, 0));
-        }
-        at += cell.size();
-      }
+    const bool last = rowset.fetched < rowset.size;
+    size_t row = 0;
+    for (; row < rowset.fetched; ++row, ++rowset.passed) {
+      if (must_fit && rowset.fetched > 1 && !fits(buffer_.get() + row * row_size_))
+        break;
+      add_row(handle, row);
     }
-    if (rows < asked)
+    if (row < rowset.fetched)
+      go_on_singly(handle);
+    else if (last)
       return true;
   }
   return false;
 }
 
-bool RowReader::read_unbound(StatementHandle &handle, const Layout &layout) {
+bool RowReader::read_unbound(StatementHandle &handle) {
   while (!builder_.full()) {
     if (!handle.fetch())
       return true;
-    for (Place place{handle, layout, 0, 0}; place.column < layout.readings.size(); ++place.column)
-      add_fetched(place, 0);
+    for (size_t column = 0; column < cells_.size(); ++column)
+      if (cells_[column].is_tapped())
+        add_tapped(handle, column);
+      else
+        add_fetched(handle, column, 0);
   }
   return false;
 }
 
-// Readies a row for SQLGetData.
-void RowReader::seek(const Place &place) const {
-  if (dialect_.fetching == Fetching::in_arrays)
-    place.handle.check(place.handle.odbc.set_pos(place.handle.get(), place.row + 1, SQL_POSITION,
-                                                 SQL_LOCK_NO_CHANGE));
+// MariaDB's driver writes no length for a BIT, so an earlier row's NULL would stand. And only a
+// struct that it leaves alone tells a NULL from a zero timestamp.
+void RowReader::mark_unwritten(size_t rows) {
+  constexpr std::array<SQLLEN, 2> kLengthAndMark{0, -1};
+  char *first = buffer_.get();
+  for (const Cell &cell : cells_) {
+    if (cell.reading == Reading::boolean || cell.reading == Reading::timestamp_struct)
+      for (size_t row = 0; row < rows; ++row)
+        std::memcpy(first + row * row_size_, kLengthAndMark.data(), sizeof kLengthAndMark);
+    first += cell.size();
+  }
+}
+
+bool RowReader::fits(const char *row) const {
+  for (const Cell &cell : cells_) {
+    if (!cell.holds(load<SQLLEN>(row)))
+      return false;
+    row += cell.size();
+  }
+  return true;
+}
+
+// Reads the first row that has not been read. Seeking takes as long as the rows before it, so it is
+// done only once for a result.
+void RowReader::go_on_singly(StatementHandle &handle) {
+  handle.rowset.readings.clear(); // so that the next result is bound afresh
+  set_rowset_size(handle, 1);
+  mark_unwritten(1);
+  handle.check(handle.odbc.fetch_scroll(handle.get(), SQL_FETCH_ABSOLUTE,
+                                        static_cast<SQLLEN>(handle.rowset.passed + 1)));
+  add_row(handle, 0);
+}
+
+// `row` is within what was last fetched.
+void RowReader::add_row(StatementHandle &handle, size_t row) {
+  const char *at = buffer_.get() + row * row_size_;
+  for (size_t column = 0; const Cell cell : cells_) {
+    const auto length = load<SQLLEN>(at);
+    const char *data = at + sizeof length;
+    if (cell.is_tapped()) {
+      add_tapped(handle, column);
+    } else if (length == SQL_NULL_DATA) {
+      add_null(column, data);
+    } else if (cell.holds(length)) {
+      add(column, {data, static_cast<size_t>(cell.is_fixed() ? cell.width : length)});
+    } else {
+      if (dialect_.fetching == Fetching::in_arrays)
+        handle.check(handle.odbc.set_pos(handle.get(), row + 1, SQL_POSITION, SQL_LOCK_NO_CHANGE));
+      add_fetched(handle, column, std::max<SQLLEN>(length, 0));
+    }
+    at += cell.size();
+    ++column;
+  }
+}
+
+void RowReader::add_tapped(StatementHandle &handle, size_t column) {
+  const int64_t number = handle.tapped.take();
+  if (number == TappedValues::kNull)
+    return builder_.add_null();
+  add_temporal(column, number == TappedValues::kUnfit ? std::nullopt : std::optional(number));
 }
 
 // Adds a value of any size, by SQLGetData.
-void RowReader::add_fetched(const Place &place, size_t expected_size) {
-  const StatementHandle &handle = place.handle;
-  const Cell cell = cell_of(place.layout.readings[place.column]);
-  std::string data(std::max(expected_size + cell.terminator(), cell.width), '\0');
+void RowReader::add_fetched(const StatementHandle &handle, size_t column, size_t expected_size) {
+  const Cell cell = cells_[column];
+  std::string data(std::max(expected_size + cell.terminator(), size_t{cell.width}), '\1');
   for (size_t size = 0;;) {
     SQLLEN left = 0;
-    handle.check(handle.odbc.get_data(handle.get(), place.column + 1, cell.c_type,
+    handle.check(handle.odbc.get_data(handle.get(), column + 1, cell.c_type,
                                       data.data() + size, static_cast<SQLLEN>(data.size() - size),
                                       &left));
     if (left == SQL_NULL_DATA)
-      return add_null(place);
+      return add_null(column, data.data());
     if (cell.is_fixed())
-      return add(place, data);
+      return add(column, data);
     const size_t room = data.size() - cell.terminator();
     if (left >= 0 && size + left <= room)
-      return add(place, {data.data(), size + left});
+      return add(column, {data.data(), size + left});
     data.resize((left >= 0 ? size + left : 2 * room) + cell.terminator());
     size = room;
   }
 }
 
-void RowReader::add_null(const Place &place) {
-  // A database has either infinite timestamps or zero ones.
-  if (place.layout.readings[place.column] == Reading::timestamp_struct &&
-      dialect_.infinity_text.empty() && read_as_text(place.handle, place.column))
-    refuse_temporal(place.layout.shape->columns()[place.column]);
+void RowReader::add_null(size_t column, const char *data) {
+  if (cells_[column].reading == Reading::timestamp_struct &&
+      load<SQL_TIMESTAMP_STRUCT>(data).year == 0)
+    refuse_temporal(shape_->columns()[column]);
   builder_.add_null();
 }
 
-void RowReader::add(const Place &place, std::string_view data) {
-  const Reading reading = place.layout.readings[place.column];
+inline void RowReader::add(size_t column, std::string_view data) {
+  const Reading reading = cells_[column].reading;
   switch (reading) {
   case Reading::integer:
     return builder_.add_integer(FOREBAY_INTEGER, load<int64_t>(data.data()));
@@ -275,8 +302,9 @@ void RowReader::add(const Place &place, std::string_view data) {
   case Reading::boolean:
     return builder_.add_integer(FOREBAY_BOOLEAN, data[0] != 0 ? 1 : 0);
   case Reading::text:
+    return builder_.add_data(FOREBAY_TEXT, data);
   case Reading::bytes:
-    return builder_.add_data(value_type(reading), data);
+    return builder_.add_data(FOREBAY_BYTES, data);
   case Reading::uuid:
     for (char &digit : builder_.add_editable(FOREBAY_UUID, data))
       digit = digit >= 'A' && digit <= 'F' ? static_cast<char>(digit - 'A' + 'a') : digit;
@@ -285,42 +313,22 @@ void RowReader::add(const Place &place, std::string_view data) {
     // Drivers use the point of the process's locale.
     std::ranges::replace(builder_.add_editable(FOREBAY_DECIMAL, data), ',', '.');
     return;
+  case Reading::date:
+    return add_temporal(column, parse_date(data));
+  case Reading::time:
+    return add_temporal(column, parse_time(data));
+  case Reading::timestamp_struct:
+    return add_temporal(column, timestamp_in(load<SQL_TIMESTAMP_STRUCT>(data.data())));
   default:
-    return add_temporal(place, reading, data);
+    return add_temporal(column, parse_timestamp(data));
   }
 }
 
-void RowReader::add_temporal(const Place &place, Reading reading, std::string_view data) {
-  std::string again;
-  if (reading == Reading::timestamp_struct && !dialect_.infinity_text.empty() &&
-      may_be_invented(load<SQL_TIMESTAMP_STRUCT>(data.data()))) {
-    seek(place);
-    data = again = read_as_text(place.handle, place.column).value_or("");
-    reading = Reading::timestamp;
-  }
-  std::optional<int64_t> value;
-  if (reading == Reading::date)
-    value = parse_date(data);
-  else if (reading == Reading::time)
-    value = parse_time(data);
-  else if (reading == Reading::timestamp_struct)
-    value = timestamp_in(load<SQL_TIMESTAMP_STRUCT>(data.data()));
-  else if (data != dialect_.infinity_text || !is_infinite(place))
-    value = parse_timestamp(data);
+void RowReader::add_temporal(size_t column, std::optional<int64_t> value) {
+  const forebay_column &described = shape_->columns()[column];
   if (!value)
-    refuse_temporal(place.layout.shape->columns()[place.column]);
-  builder_.add_integer(value_type(reading), *value);
-}
-
-bool RowReader::is_infinite(const Place &place) const {
-  if (dialect_.infinity_text.empty())
-    return false;
-  // Seeking also lets a value that SQLGetData has already given be read again.
-  seek(place);
-  double number = 0;
-  place.handle.check(place.handle.odbc.get_data(place.handle.get(), place.column + 1, SQL_C_DOUBLE,
-                                                &number, sizeof number, nullptr));
-  return std::isinf(number);
+    refuse_temporal(described);
+  builder_.add_integer(described.type, *value);
 }
 
 } // namespace forebay::odbc

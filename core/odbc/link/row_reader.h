@@ -5,7 +5,9 @@
 #include "odbc/link/statement_handle.h"
 
 #include <memory>
-#include <string>
+#include <optional>
+#include <string_view>
+#include <vector>
 
 namespace forebay::odbc {
 
@@ -30,26 +32,44 @@ public:
   std::unique_ptr<Block> no_rows(int64_t affected) { return builder_.no_rows(affected); }
 
 private:
-  struct Place {
-    StatementHandle &handle;
-    const Layout &layout;
-    size_t row; // within what was last fetched
-    size_t column;
+  // How a column is bound. In the buffer, a row is a length and then `width` bytes for each column.
+  struct Cell {
+    Reading reading;
+    SQLSMALLINT c_type; // 0 for a column that is tapped, and so left unbound
+    uint32_t width;
+
+    bool is_tapped() const { return c_type == 0; }
+    bool is_fixed() const { return c_type != SQL_C_CHAR && c_type != SQL_C_BINARY; }
+    size_t terminator() const { return c_type == SQL_C_CHAR ? 1 : 0; }
+    size_t size() const { return sizeof(SQLLEN) + width; }
+    bool holds(SQLLEN length) const {
+      return is_fixed() || length == SQL_NULL_DATA ||
+             (length >= 0 && length + terminator() <= width);
+    }
   };
 
-  size_t rows_per_fetch(const Layout &layout) const;
-  bool read_bound(StatementHandle &handle, const Layout &layout);
-  bool read_unbound(StatementHandle &handle, const Layout &layout);
-  void seek(const Place &place) const;
-  void add_fetched(const Place &place, size_t expected_size);
-  void add_null(const Place &place);
-  void add(const Place &place, std::string_view data);
-  void add_temporal(const Place &place, Reading reading, std::string_view data);
-  bool is_infinite(const Place &place) const;
+  Cell cell_of(Reading reading) const;
+  void lay_out(const Layout &layout);
+  size_t rows_per_fetch(const StatementHandle &handle) const;
+  bool read_bound(StatementHandle &handle);
+  bool read_unbound(StatementHandle &handle);
+  void mark_unwritten(size_t rows);
+  bool fits(const char *row) const;
+  void go_on_singly(StatementHandle &handle);
+  void add_row(StatementHandle &handle, size_t row);
+  void add_tapped(StatementHandle &handle, size_t column);
+  void add_fetched(const StatementHandle &handle, size_t column, size_t expected_size);
+  void add_null(size_t column, const char *data);
+  void add(size_t column, std::string_view data);
+  void add_temporal(size_t column, std::optional<int64_t> value);
 
   const Dialect &dialect_;
   BlockBuilder builder_;
   std::unique_ptr<char[]> buffer_;
+  // Of the result that the current call is about.
+  const Shape *shape_ = nullptr;
+  std::vector<Cell> cells_;
+  size_t row_size_ = 0;
 };
 
 } // namespace forebay::odbc

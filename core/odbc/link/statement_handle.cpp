@@ -135,7 +135,12 @@ template <typename Call> bool StatementHandle::cancellable(Call call) {
 template <typename Call> bool StatementHandle::starting(Call call) {
   SQLRETURN result = SQL_SUCCESS;
   messages_.clear();
-  const bool found = cancellable([&] { return result = call(); });
+  const bool found = cancellable([&] {
+    tap_.send_to(&tapped);
+    result = call();
+    tap_.send_to(nullptr);
+    return result;
+  });
   if (result == SQL_SUCCESS_WITH_INFO && !spoiled_)
     messages_ = diagnostics(SQL_HANDLE_STMT, handle_, std::numeric_limits<SQLSMALLINT>::max());
   return found;
@@ -180,12 +185,12 @@ bool StatementHandle::keeps_text(Parameters parameters) {
   for (size_t index = 0; index < parameters.size(); ++index) {
     if (parameters[index].type != FOREBAY_TEXT)
       continue;
+    // This has the server describe them. The driver calls any type that it does not know VARCHAR.
     SQLSMALLINT type = 0;
     cancellable(
         [&] { return odbc.describe_param(handle_, index + 1, &type, nullptr, nullptr, nullptr); });
     refuse_if_spoiled();
-    if (type != SQL_VARCHAR && type != SQL_WVARCHAR && type != SQL_LONGVARCHAR &&
-        type != SQL_WLONGVARCHAR)
+    if (!tap_.parameter_is_text(index))
       return false;
   }
   return true;
@@ -198,6 +203,7 @@ int64_t StatementHandle::affected() const {
 }
 
 void StatementHandle::close_cursor() noexcept {
+  tapped.clear();
   if (!spoiled_)
     odbc.free_stmt(handle_, SQL_CLOSE);
 }

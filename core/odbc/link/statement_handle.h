@@ -3,6 +3,7 @@
 #include "odbc/link/cancel_gate.h"
 #include "odbc/link/dialect.h"
 #include "odbc/link/driver_manager.h"
+#include "odbc/link/libpq_tap.h"
 #include "odbc/link/temporal.h"
 
 #include <functional>
@@ -15,8 +16,8 @@ namespace forebay::odbc {
 // A SQLHSTMT, and what is bound to it. Its link frees it.
 class StatementHandle {
 public:
-  StatementHandle(SQLHSTMT handle, const Dialect &dialect, CancelGate &gate)
-      : odbc(driver_manager()), handle_(handle), dialect_(dialect), gate_(gate) {}
+  StatementHandle(SQLHSTMT handle, const Dialect &dialect, CancelGate &gate, LibpqTap &tap)
+      : odbc(driver_manager()), handle_(handle), dialect_(dialect), gate_(gate), tap_(tap) {}
 
   SQLHSTMT get() const { return handle_; }
   void check(SQLRETURN result) const {
@@ -52,9 +53,15 @@ public:
 
   const DriverManager &odbc;
 
-  // The columns that are bound, kept here for RowReader.
-  std::vector<Reading> bound_columns;
-  SQLULEN rows_fetched = 0;
+  // Kept here for RowReader.
+  struct Rowset {
+    std::vector<Reading> readings; // of the columns that are bound
+    size_t size = 0;               // rows asked for by each fetch; 0 if no column is bound
+    SQLULEN fetched = 0;           // by the last one
+    size_t passed = 0;             // rows of this result that have been read
+  };
+  Rowset rowset;
+  TappedValues tapped;
 
 private:
   struct Binding {
@@ -84,6 +91,7 @@ private:
   SQLHSTMT handle_;
   const Dialect &dialect_;
   CancelGate &gate_;
+  LibpqTap &tap_;
   std::vector<Slot> slots_;
   std::vector<Diagnostic> messages_;
   bool spoiled_ = false;

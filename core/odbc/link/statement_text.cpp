@@ -16,10 +16,10 @@ StatementText::StatementText(std::string_view sql, const Dialect &dialect) : dia
   const bool is_query = is_read || is_write;
   is_silent_write = is_write && !mentions_any(what, {"returning", "output", "with"});
   plannable = is_query && (dialect.defies_planning == nullptr || !dialect.defies_planning(sql));
-  spoils_plans = !what.plain && dialect.spoils_plans != nullptr && dialect.spoils_plans(what);
+  const bool may_change_settings = is_query ? !what.plain : what.kind == sql::Kind::other;
+  spoils_plans = may_change_settings && dialect.spoils_plans != nullptr && dialect.spoils_plans(what);
   keeps_locks_and_schema =
       (is_query && !what.may_change_schema) || what.kind == sql::Kind::savepoint;
-  keeps_settings = is_query ? what.plain : what.kind != sql::Kind::other;
 }
 
 StatementText::Markers StatementText::find_markers(bool backslashes) const {

@@ -24,7 +24,6 @@ public:
   bool plannable = false;
   bool spoils_plans = false;
   bool keeps_locks_and_schema = false; // so a plan that has run in this transaction still holds
-  bool keeps_settings = false;
 
 private:
   struct Marker {

@@ -168,7 +168,9 @@ TEST_F(PostgresqlValues, WhatTheDriverWouldChangeRaises) {
   for (const char *literal :
        {"timestamp 'infinity'", "timestamp '-infinity'", "timestamptz 'infinity'",
         "date 'infinity'", "date '-infinity'", "date '12345-01-02'", "timestamp '12345-01-02'",
-        "timestamp '0044-03-15 BC'", "timestamptz '0044-03-15 BC'"})
+        "timestamp '0044-03-15 BC'", "timestamptz '0044-03-15 BC'", "date '0044-03-15 BC'",
+        "date '2024-02-28 BC'", "timestamp '2024-02-28 01:02:03.5 BC'",
+        "timestamptz '2024-02-28 01:02:03.5 BC'"})
     EXPECT_EQ(db->failure(text("select null union all select {}", literal)).status,
               FOREBAY_DATA_ERROR)
         << literal;
@@ -192,8 +194,12 @@ TEST_F(PostgresqlValues, InstantsAreRightInAnyZone) {
     EXPECT_THAT(db->thrice("select ?, null::timestamptz", moment),
                 ElementsAre(show(moment[0]), "null"));
   }
-  for (const char *repeated : {"2024-11-03 05:30Z", "2024-11-03 06:30Z"})
-    EXPECT_EQ(db->failure("select ?::timestamptz", {string(repeated)}).status, FOREBAY_DATA_ERROR);
+  // The hour that New York repeats, and a time when its offset had seconds.
+  EXPECT_THAT(db->thrice("select timestamptz '2024-11-03 05:30Z', timestamptz '2024-11-03 06:30Z', "
+                         "timestamptz '1800-01-01 00:00Z'"),
+              ElementsAre("instant 1730611800000000", "instant 1730615400000000",
+                          "instant -5364662400000000"));
+  EXPECT_EQ(db->failure("select timestamptz '9999-12-31 23:00'").status, FOREBAY_DATA_ERROR);
   EXPECT_THAT(db->query("select timestamptz '2024-11-03 07:00Z', timestamptz '2024-03-10 07:00Z'"),
               ElementsAre("instant 1730617200000000", "instant 1710054000000000"));
   db->link->run("reset all");

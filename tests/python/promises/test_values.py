@@ -49,6 +49,7 @@ STORED = {
         ("'-infinity'::timestamptz", REFUSED),
         ("'infinity'::date", REFUSED),
         ("'0044-03-15 12:00 BC'::timestamp", REFUSED),
+        ("'0044-03-15 BC'::date", REFUSED),
         ("'12345-01-01'::date", REFUSED),
         ("'12345-01-01'::timestamp", REFUSED),
         ("'24:00'::time", REFUSED),
@@ -140,3 +141,89 @@ def test_sqlite_gives_what_a_column_holds_whatever_its_type(sqlite, monkeypatch)
     with forebay.Pool(sqlite.connection_string()) as pool, pool.acquire() as conn:
         rows = conn.execute("select * from t").fetchall()
     assert rows == [("abc", 1, "short"), (1.5, "x", b"\1")]
+
+
+def test_a_bc_date_raises_however_it_is_read(postgresql):
+    postgresql.sql(
+        "create domain day as date; create table t (id int, v day);"
+        "insert into t select n, date '2024-01-01' + n from generate_series(1, 5000) n;"
+        "insert into t values (5001, '2024-02-28 BC')"
+    )
+    with forebay.Pool(postgresql.connection_string()) as pool, pool.acquire() as conn:
+        for sql in "select v from t", "update t set id = id returning v", "select 1; table t":
+            for fetch in "fetchall", "fetch_arrow":
+                with pytest.raises(forebay.DataError, match='column "v"'):
+                    getattr(conn.execute(sql), fetch)()
+        assert conn.execute("select v::text from t where id = 5001").fetchval() == "2024-02-28 BC"
+
+
+def test_dates_stay_with_their_rows_across_cursors_and_results(postgresql):
+    days = "select n, date '2000-01-01' + nullif(n % 7, 0) * {} from generate_series(1, 3000) n"
+
+    def wanted(step):
+        first = date(2000, 1, 1)
+        return [(n, first + timedelta(n % 7 * step) if n % 7 else None) for n in range(1, 3001)]
+
+    with forebay.Pool(postgresql.connection_string()) as pool, pool.acquire() as conn:
+        one, other = conn.execute(days.format(1)), conn.execute(days.format("?"), 2)
+        assert list(zip(one, other, strict=True)) == list(zip(wanted(1), wanted(2), strict=True))
+        for last, parameters in ("4", []), ("?", [4]):
+            texts = [days.format(3), "select now() where false", days.format(last)]
+            cursor = conn.execute(";".join(texts), parameters)
+            for rows in wanted(3), [], wanted(4):
+                assert cursor.fetchall() == rows
+                cursor.nextset()
+
+
+def test_an_instant_is_right_in_a_zone_that_was_set_unseen(postgresql):
+    postgresql.sql(
+        "create table t (v timestamptz); create or replace function travel() returns trigger "
+        "language plpgsql as $$ begin set local time zone 'Asia/Tokyo'; return new; end $$;"
+        "create trigger travel before insert on t for each row execute function travel()"
+    )
+    with forebay.connect(postgresql.connection_string(), autocommit=True) as conn:
+        for sql in (
+            "insert into t values (?) returning v",
+            "set local time zone 'America/St_Johns'; select v from t where v = '" + f"{AWARE}'",
+        ):
+            parameters = [AWARE] * sql.count("?")
+            found = outcomes(lambda s=sql, p=parameters: conn.execute(s, p).fetchval())
+            assert list(found) == 3 * [AWARE], sql
+
+
+@pytest.mark.parametrize(
+    ("kind", "written"), [("jsonb", '{"b":1,  "a":2}'), ("interval", "60 min"), ("int[]", "{ 1 }")]
+)
+def test_text_is_stored_unchanged_in_a_column_that_has_become_text(postgresql, kind, written):
+    postgresql.sql(f"create table kept (v {kind})")
+    with forebay.connect(postgresql.connection_string(), autocommit=True) as conn:
+        assert written not in outcomes(lambda: through(conn, written))
+        postgresql.sql("alter table kept alter v type text")
+        assert list(outcomes(lambda: through(conn, written))) == 3 * [written]
+
+
+@pytest.mark.parametrize("keywords", ["", ";FORWARDONLY=1"])
+@pytest.mark.parametrize("long_at", [1, 2, 97, 2999, 3000])
+def test_a_long_value_among_many_rows_on_mariadb(mariadb, keywords, long_at):
+    mariadb.sql(
+        "create table t (id int primary key, name text, flag bit(1), added datetime);"
+        f"insert into t select seq, repeat('é', if(seq % {long_at} = 0, 300, seq % 5)),"
+        "nullif(seq % 3, 2), if(seq % 4, '2024-02-29', null) from seq_1_to_3000"
+    )
+    wanted = [
+        (
+            n,
+            "é" * (n % 5 if n % long_at else 300),
+            [False, True, None][n % 3],
+            datetime(2024, 2, 29) if n % 4 else None,
+        )
+        for n in range(1, 3001)
+    ]
+    with forebay.Pool(mariadb.connection_string() + keywords) as pool, pool.acquire() as conn:
+
+        def read():
+            return conn.execute("select id, name, flag, added from t order by id").fetchall()
+
+        assert list(outcomes(read)) == 3 * [wanted]
+        conn.execute("update t set added = '0000-00-00' where id = 2500")
+        assert list(outcomes(read)) == 3 * [REFUSED]

@@ -107,7 +107,8 @@ std::unique_ptr<Block> NativeLink::run(std::string_view sql) {
 std::unique_ptr<Block> NativeLink::catalog(int32_t function, Parameters arguments) {
   const Call call(*this);
   CancelGate unused; // the interrupter cancels
-  StatementHandle handle(connection_.new_statement(), dialect_, unused);
+  LibpqTap unattached;
+  StatementHandle handle(connection_.new_statement(), dialect_, unused, unattached);
   const AtExit release{[&] { handle.odbc.free_handle(SQL_HANDLE_STMT, handle.get()); }};
   return read_catalog(handle, function, arguments);
 }

@@ -1,6 +1,8 @@
 #include "odbc/batch/batch.h"
 
-#include "odbc/batch/insert.h"
+#include "odbc/batch/array.h"
+#include "odbc/batch/write.h"
+#include "odbc/link/temporal.h"
 #include "odbc/session/calls.h"
 #include "pool/text.h"
 
@@ -15,9 +17,18 @@ constexpr size_t kLeastRowsToMerge = 32;
 constexpr size_t kMostValues = 1000;
 constexpr size_t kMostBytes = size_t{256} * 1024;
 
-struct Plan {
-  std::optional<Insert> insert; // empty if the rows must run one by one
-  bool needs_savepoint = false;
+// Of one array. Fewer rows would not repay its savepoint.
+constexpr size_t kLeastArrayRows = 8;
+constexpr size_t kMostArrayRows = 1000;
+constexpr size_t kMostArrayBytes = size_t{512} * 1024;
+
+// What the session knows that bears on how rows are sent.
+struct Setting {
+  std::optional<Write> write;
+  std::optional<ArrayStatement> array;
+  bool in_transaction = false;
+  bool errors_abort = false;
+  bool arrays_need_look = false; // at the table, as a multi-row INSERT does
 };
 
 // True if nothing was done, and the borrow can go on. A statement that the server or its
@@ -43,10 +54,7 @@ public:
     try {
       if (rows_.count >= kLeastRowsToMerge) {
         run_singly(1);
-        make_plan();
-        while (plan_.insert && next_ + 1 < rows_.count) {
-          run_merged(rows_that_fit());
-        }
+        run_middle_rows();
       }
       run_singly(rows_.count - next_);
     } catch (Error &error) {
@@ -75,9 +83,10 @@ private:
     return block->affected;
   }
 
-  void send_rows(size_t count, std::string_view widened) {
+  void send_rows(size_t count, std::string_view widened, size_t array_rows = 0) {
     in_flight_ = count;
-    const int64_t affected = send({sql_, rows_.slice(next_, count), std::nullopt, widened});
+    const int64_t affected =
+        send({sql_, rows_.slice(next_, count).all(), std::nullopt, widened, array_rows});
     in_flight_ = 0;
     next_ += count;
     progress_.rows += static_cast<int64_t>(count);
@@ -92,14 +101,11 @@ private:
   }
 
   // Gives the error if `step` was refused, which then leaves no trace.
-  template <typename Step> std::optional<Error> tentatively(const Step &step) {
-    const auto mark = [&](std::string_view sql) {
-      if (plan_.needs_savepoint) {
-        send({sql});
-      }
-    };
+  template <typename Step> std::optional<Error> tentatively(bool with_savepoint, const Step &step) {
+    if (with_savepoint) {
+      send({"SAVEPOINT forebay_batch"});
+    }
     std::optional<Error> refusal;
-    mark("SAVEPOINT forebay_batch");
     try {
       step();
     } catch (const Error &error) {
@@ -107,38 +113,73 @@ private:
         throw;
       }
       refusal = error;
-      mark("ROLLBACK TO SAVEPOINT forebay_batch");
     }
-    mark("RELEASE SAVEPOINT forebay_batch");
+    if (with_savepoint) {
+      end_savepoint(refusal);
+    }
     return refusal;
   }
 
-  void make_plan() {
-    const auto plan = std::make_shared<Plan>();
+  void end_savepoint(const std::optional<Error> &refusal) {
+    try {
+      if (refusal) {
+        send({"ROLLBACK TO SAVEPOINT forebay_batch"});
+      }
+    } catch (const Error &error) {
+      // A deadlock takes the transaction with it, and the savepoint.
+      throw is_refusal(error) ? *refusal : error;
+    }
+    send({"RELEASE SAVEPOINT forebay_batch"});
+  }
+
+  void learn_setting() {
+    const auto setting = std::make_shared<Setting>();
     proceed();
-    inspect(call_, [plan, sql = std::string(sql_)](Session &session) {
+    inspect(call_, [setting, sql = std::string(sql_)](Session &session) {
       const Vendor &vendor = session.vendor();
       const Transaction &transaction = session.transaction();
-      if (vendor.traits.merging != nullptr) {
-        plan->insert = Insert::parse(sql, vendor.traits.syntax);
+      if (vendor.traits.merging == nullptr) {
+        return;
       }
-      plan->needs_savepoint = plan->insert && vendor.traits.errors_abort &&
-                              transaction.may_be_open() &&
-                              (!transaction.link_autocommit() ||
-                               vendor.ask_for_transaction(session.link()).value_or(true));
+      setting->write = Write::parse(sql, vendor.traits.syntax);
+      setting->array = ArrayStatement::parse(sql, vendor.traits.dialect);
+      setting->in_transaction =
+          transaction.may_be_open() && (!transaction.link_autocommit() ||
+                                        vendor.ask_for_transaction(session.link()).value_or(true));
+      setting->errors_abort = vendor.traits.errors_abort;
+      setting->arrays_need_look = vendor.traits.dialect.arrays == Arrays::in_bulk;
     });
-    plan_ = *plan;
-    if (plan_.insert && !may_merge(*plan_.insert)) {
-      plan_.insert.reset();
+    setting_ = std::move(*setting);
+  }
+
+  bool failure_would_abort() const { return setting_.errors_abort && setting_.in_transaction; }
+  size_t middle_rows_left() const { return rows_.count - 1 - next_; }
+
+  // Leaves those that are best run one by one.
+  void run_middle_rows() {
+    learn_setting();
+    const std::optional<Write> &write = setting_.write;
+    const bool is_insert = write && write->form == Write::Form::insert;
+    if (is_insert && may_merge(*write)) {
+      while (middle_rows_left() > 0) {
+        run_merged(rows_that_fit());
+      }
+      return;
+    }
+    // Only a transaction can undo an array, and a timeout that suits each row may not suit many.
+    bool use_arrays = setting_.array && setting_.in_transaction && !call_.has_deadline() &&
+                      (!setting_.arrays_need_look || (write && !is_insert && may_merge(*write)));
+    while (use_arrays && middle_rows_left() > 0) {
+      use_arrays = run_array(rows_for_array());
     }
   }
 
   // The pool's catalogue will not do: it may be half a minute old, and has no temporary tables.
-  bool may_merge(const Insert &insert) {
+  bool may_merge(const Write &write) {
     const auto merging = std::make_shared<Merging>();
-    tentatively([&] {
-      inspect(call_, [merging, insert](Session &session) {
-        *merging = session.vendor().traits.merging(session.link(), insert);
+    tentatively(failure_would_abort(), [&] {
+      inspect(call_, [merging, write](Session &session) {
+        *merging = session.vendor().traits.merging(session.link(), write);
       });
     });
     return merging->allowed && (!merging->id_parameter || ids_are_alike(*merging->id_parameter));
@@ -148,20 +189,21 @@ private:
     size_t given = 0;
     size_t left = 0;
     for (size_t row = 0; row < rows_.count; ++row) {
-      const forebay_value &id = rows_.slice(row, 1)[parameter];
+      const forebay_value &id = rows_.at(row, parameter);
       given += id.type == FOREBAY_INTEGER && id.integer > 0 ? 1 : 0;
       left += id.type == FOREBAY_NULL ? 1 : 0;
     }
-    return std::max(given, left) == rows_.count;
+    return given == rows_.count ||
+           (left == rows_.count && setting_.write->form == Write::Form::insert);
   }
 
   size_t rows_that_fit() const {
     const size_t most =
-        std::min(rows_.count - 1 - next_, kMostValues / std::max<size_t>(rows_.width, 1));
+        std::min(middle_rows_left(), kMostValues / std::max<size_t>(rows_.width, 1));
     size_t count = 0;
     for (size_t bytes = 0; count < most; ++count) {
-      bytes += sql_.size() - plan_.insert->head.size();
-      for (const forebay_value &value : rows_.slice(next_ + count, 1)) {
+      bytes += sql_.size() - setting_.write->head.size();
+      for (const forebay_value &value : rows_.slice(next_ + count, 1).all()) {
         bytes += has_data(value.type) ? std::min(value.size, kMostBytes) : 0;
       }
       if (bytes > kMostBytes) {
@@ -171,14 +213,47 @@ private:
     return count;
   }
 
+  // In an array, each value takes the room of the longest in its column.
+  size_t rows_for_array() const {
+    const ParameterRows rows = rows_.slice(next_, std::min(middle_rows_left(), kMostArrayRows));
+    const size_t alike = setting_.array->count_alike(rows);
+    std::vector<size_t> widths(rows.width);
+    for (size_t row = 0; row < alike; ++row) {
+      size_t row_bytes = sql_.size();
+      for (size_t marker = 0; marker < rows.width; ++marker) {
+        const forebay_value &value = rows.at(row, marker);
+        const size_t size = has_data(value.type) ? std::min(value.size, kMostArrayBytes) : 0;
+        row_bytes += widths[marker] = std::max({widths[marker], size, sizeof(ShortText)});
+      }
+      if (row_bytes * (row + 1) > kMostArrayBytes) {
+        return row;
+      }
+    }
+    return alike;
+  }
+
   void run_merged(size_t count) {
     if (count < 2) {
       return run_singly(1);
     }
-    const std::optional<Error> refusal =
-        tentatively([&] { send_rows(count, plan_.insert->with_rows(count)); });
+    run_together(count, failure_would_abort(),
+                 [&] { send_rows(count, setting_.write->with_rows(count)); });
+  }
+
+  // False if the array was refused, though none of its rows is.
+  bool run_array(size_t count) {
+    if (count < kLeastArrayRows) {
+      run_singly(std::min(kLeastArrayRows, middle_rows_left()));
+      return true;
+    }
+    return run_together(count, true, [&] { send_rows(count, setting_.array->sql(), count); });
+  }
+
+  // If `step` is refused, runs its rows one by one, and gives false if they all work.
+  template <typename Step> bool run_together(size_t count, bool with_savepoint, const Step &step) {
+    const std::optional<Error> refusal = tentatively(with_savepoint, step);
     if (!refusal) {
-      return;
+      return true;
     }
     try {
       run_singly(count);
@@ -190,13 +265,14 @@ private:
       in_flight_ = count;
       throw Error(*refusal);
     }
+    return false;
   }
 
   pool::Call &call_;
   std::string_view sql_;
   ParameterRows rows_;
   forebay_progress &progress_;
-  Plan plan_;
+  Setting setting_;
   size_t next_ = 0;
   size_t in_flight_ = 0; // rows in the statement that is running
 };

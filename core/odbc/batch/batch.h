@@ -7,16 +7,6 @@
 
 namespace forebay::odbc {
 
-struct ParameterRows {
-  Parameters slice(size_t first, size_t rows) const {
-    return {values + first * width, rows * width};
-  }
-
-  const forebay_value *values;
-  size_t count;
-  size_t width;
-};
-
 // Does what `execute` would for each row in turn, adding to `progress` as it goes.
 void execute_many(pool::Call &call, std::string_view sql, const ParameterRows &rows,
                   forebay_progress &progress);

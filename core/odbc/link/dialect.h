@@ -38,6 +38,13 @@ enum class Fetching {
   in_arrays_while_they_fit
 };
 
+// What the driver does with an array of parameters.
+enum class Arrays {
+  unused,
+  inlined, // writes each row into a copy of the text, and sends many of those at once
+  in_bulk  // has the server run one INSERT or UPDATE for all; anything else goes row by row
+};
+
 // The SQL type that a marker is cast to. An empty name means no cast.
 struct Cast {
   std::string_view type;
@@ -71,6 +78,7 @@ struct Dialect {
   std::string_view cast_opening; // ahead of the type, and holds the marker
   // For a marker with no cast in `? IS NULL`, where the server can infer no type.
   std::string_view null_test_type;
+  Arrays arrays = Arrays::unused; // needs `cast`
 
   // Texts.
   // Rewrites a text that the driver would mishandle.

@@ -16,6 +16,18 @@ class SqliteLink;
 
 using Parameters = std::span<const forebay_value>;
 
+struct ParameterRows {
+  const forebay_value &at(size_t row, size_t marker) const { return values[row * width + marker]; }
+  Parameters all() const { return {values, count * width}; }
+  ParameterRows slice(size_t first, size_t rows) const {
+    return {values + first * width, rows, width};
+  }
+
+  const forebay_value *values;
+  size_t count;
+  size_t width;
+};
+
 // What the connection would lose if a statement failed and took the transaction with it.
 //
 // A server-side plan goes stale when the schema changes, and on PostgreSQL that error aborts the
@@ -67,6 +79,10 @@ public:
   // Runs a text that has no parameters, unprepared, and gives all the rows of its first result
   // that has columns. A failure in any of its statements is thrown. Opens no transaction on SQLite.
   virtual std::unique_ptr<Block> run(std::string_view sql) = 0;
+  // Runs a write that gives no rows, with an array of parameters, in an open transaction. A
+  // marker's values must be of one type and cast, or NULL. After a failure, any of the rows may
+  // have run.
+  virtual std::unique_ptr<Block> run_array(std::string_view sql, const ParameterRows &rows) = 0;
   // As forebay_catalog.
   virtual std::unique_ptr<Block> catalog(int32_t function, Parameters arguments) = 0;
   // Makes every statement prepare afresh, for after `run` has changed what names mean, as USE does

@@ -2,7 +2,9 @@
 
 #include "odbc/link/at_exit.h"
 #include "odbc/link/catalog.h"
+#include "odbc/link/input.h"
 #include "odbc/link/odbc_statement.h"
+#include "odbc/link/parameter_array.h"
 
 #include <utility>
 
@@ -32,15 +34,32 @@ std::unique_ptr<Block> OdbcLink::run_in_stretch(std::string_view sql) {
   return OdbcStatement(*this, sql).run_whole();
 }
 
-std::unique_ptr<Block> OdbcLink::catalog(int32_t function, Parameters arguments) {
-  ++stretch_;
+template <typename Use> std::unique_ptr<Block> OdbcLink::with_own_handle(Use use) {
   Handle handle = new_handle();
   const AtExit give_up{[&] {
     handle.front().close_cursor();
     retire(handle);
   }};
+  return use(handle.front());
+}
+
+// psqlodbc sends rows together only from a handle that has no plan.
+std::unique_ptr<Block> OdbcLink::run_array(std::string_view sql, const ParameterRows &rows) {
+  for (size_t row = 0; row < rows.count; ++row)
+    check_parameters(rows.slice(row, 1).all(), dialect_);
+  ParameterArray array(rows);
+  StatementText text(sql, dialect_);
+  text.fit(array.exemplars());
+  admit(text, Stakes::work);
+  return with_own_handle(
+      [&](StatementHandle &handle) { return reader_.no_rows(array.execute(handle, text.sent())); });
+}
+
+std::unique_ptr<Block> OdbcLink::catalog(int32_t function, Parameters arguments) {
+  ++stretch_;
   free_retired(Stakes::work);
-  return read_catalog(handle.front(), function, arguments);
+  return with_own_handle(
+      [&](StatementHandle &handle) { return read_catalog(handle, function, arguments); });
 }
 
 bool OdbcLink::set_savepoint() {

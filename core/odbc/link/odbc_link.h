@@ -18,6 +18,7 @@ public:
 
   std::unique_ptr<Statement> prepare(std::string_view sql) override;
   std::unique_ptr<Block> run(std::string_view sql) override;
+  std::unique_ptr<Block> run_array(std::string_view sql, const ParameterRows &rows) override;
   std::unique_ptr<Block> catalog(int32_t function, Parameters arguments) override;
   void drop_plans() noexcept override { ++plan_generation_; }
   void note_reset() noexcept override;
@@ -62,6 +63,7 @@ public:
 
 private:
   std::unique_ptr<Block> run_in_stretch(std::string_view sql);
+  template <typename Use> std::unique_ptr<Block> with_own_handle(Use use);
   void end_transaction(SQLSMALLINT how);
   void distrust_plans() noexcept;
   void free_retired(Stakes stakes);

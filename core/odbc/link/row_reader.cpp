@@ -264,9 +264,8 @@ void RowReader::add_fetched(const StatementHandle &handle, size_t column, size_t
   std::string data(std::max(expected_size + cell.terminator(), size_t{cell.width}), '\1');
   for (size_t size = 0;;) {
     SQLLEN left = 0;
-    handle.check(handle.odbc.get_data(handle.get(), column + 1, cell.c_type,
-                                      data.data() + size, static_cast<SQLLEN>(data.size() - size),
-                                      &left));
+    handle.check(handle.odbc.get_data(handle.get(), column + 1, cell.c_type, data.data() + size,
+                                      static_cast<SQLLEN>(data.size() - size), &left));
     if (left == SQL_NULL_DATA)
       return add_null(column, data.data());
     if (cell.is_fixed())

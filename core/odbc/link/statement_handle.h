@@ -63,7 +63,6 @@ public:
   Rowset rowset;
   TappedValues tapped;
 
-private:
   struct Binding {
     SQLSMALLINT c_type = 0;
     SQLSMALLINT sql_type = 0;
@@ -79,7 +78,10 @@ private:
     alignas(int64_t) ShortText buffer{};
   };
 
+  // Puts the value in the form that the driver takes.
   Binding fill(Slot &slot, const forebay_value &value) const;
+
+private:
   Binding fill_number(Slot &slot, const forebay_value &value) const;
   Binding fill_text(Slot &slot, std::string_view text, SQLSMALLINT sql_type, size_t scale) const;
   // False for SQL_NO_DATA.

@@ -17,7 +17,8 @@ StatementText::StatementText(std::string_view sql, const Dialect &dialect) : dia
   is_silent_write = is_write && !mentions_any(what, {"returning", "output", "with"});
   plannable = is_query && (dialect.defies_planning == nullptr || !dialect.defies_planning(sql));
   const bool may_change_settings = is_query ? !what.plain : what.kind == sql::Kind::other;
-  spoils_plans = may_change_settings && dialect.spoils_plans != nullptr && dialect.spoils_plans(what);
+  spoils_plans =
+      may_change_settings && dialect.spoils_plans != nullptr && dialect.spoils_plans(what);
   keeps_locks_and_schema =
       (is_query && !what.may_change_schema) || what.kind == sql::Kind::savepoint;
 }

@@ -93,7 +93,7 @@ std::unique_ptr<Block> Session::execute(const Request &request) {
   if (verdict.ends_transaction) {
     refuse_ending_in_scope();
   }
-  const StatementCache::Lease widened = request.widened.empty()
+  const StatementCache::Lease widened = request.widened.empty() || request.array_rows != 0
                                             ? StatementCache::Lease()
                                             : cache_.lease(request.widened, request.parameters);
 
@@ -128,7 +128,11 @@ std::unique_ptr<Block> Session::execute(const Request &request) {
 
   std::unique_ptr<Block> block;
   try {
-    block = (widened ? widened : lease).statement().execute(request.parameters, stakes);
+    const Parameters values = request.parameters;
+    const size_t rows = request.array_rows;
+    block = rows != 0
+                ? link_->run_array(request.widened, {values.data(), rows, values.size() / rows})
+                : (widened ? widened : lease).statement().execute(values, stakes);
   } catch (const std::exception &) {
     transaction_.failed(verdict, current_error());
     note_effects(verdict, false);

@@ -210,7 +210,7 @@ Rows execute(Call &call, const Request &request) {
     Request own = request;
     if (goes_aside(call, session)) {
       copy = std::make_shared<const RequestCopy>(request);
-      own = {copy->sql, copy->values, request.timeout, copy->widened};
+      own = {copy->sql, copy->values, request.timeout, copy->widened, request.array_rows};
     }
     Rows rows = attempt(call, session, [own, copy](Session &s) { return s.execute(own); });
     // A server may answer a cancelled read with the rows that it had so far.

@@ -24,8 +24,9 @@ struct Request {
   std::string_view sql;
   Parameters parameters;
   std::optional<Duration> timeout; // empty means the pool's
-  // If not empty, runs in place of `sql`: the same INSERT with more rows.
+  // If not empty, runs in place of `sql`: the same write, fitted to all the rows in `parameters`.
   std::string_view widened;
+  size_t array_rows = 0; // if not 0, `widened` has the markers of one row, and takes an array
 };
 
 // What it would mean if the running call never got its reply.

@@ -44,10 +44,12 @@ def outcome(conn, sql, rows, together):
     return cursor.rowcount if together else count, failure, True
 
 
-def assert_same(conn, sql, rows, read="select * from t order by 1"):
+def assert_same(conn, sql, rows, read="select * from t order by 1", first=None):
     """Gives the failure, if any."""
     seen = []
     for together in (False, True):
+        if first:
+            conn.execute(first)
         result = outcome(conn, sql, rows, together)
         seen.append((result, conn.execute(read).fetchall()))
         conn.execute("delete from t")
@@ -144,6 +146,135 @@ def test_conflict_clauses_keep_their_meaning(open_pool, postgresql):
         for action in ("nothing", "update set v = excluded.v"):
             sql = f"insert into t values (?, ?) on conflict (id) do {action}"
             assert assert_same(conn, sql, rows) is None
+
+
+def changes(chance, count):
+    """Each column keeps its type for long, and keys recur. Text tries to get out of its quotes."""
+    texts = [
+        "",
+        "it's ?",
+        "\\",
+        "\\'; delete from t; --",
+        "a\n'); --",
+        "$$ {fn now()} \N{WATER WAVE}",
+    ]
+    moment = datetime.datetime(2024, 2, 29, 1, 2, 3, 456789)
+    for number in range(count):
+        row = [
+            -number if number % 700 < 600 else 2**40 + number,
+            chance.random() if number < 900 else Decimal(number) / 4,
+            chance.choice(texts) + "x" * chance.choice([0, 60]),
+            chance.choice([b"", b"\0'\\\xff", bytes(range(256))]),
+            moment + datetime.timedelta(number),
+            number % 3 == 0,
+        ]
+        yield [*(chance.choice([None, value, value]) for value in row), 1, chance.randrange(60)]
+
+
+def writes(server):
+    columns = "big, share, name, data, added, flag"
+    update = ", ".join(f"{name} = ?" for name in columns.split(", "))
+    upsert = {
+        "postgresql": "on conflict (id) do update set big = excluded.big, "
+        "stock = t.stock + excluded.stock",
+        "mariadb": "on duplicate key update big = values(big), stock = stock + values(stock)",
+    }
+    return [
+        f"\n update\nt set {update}, stock = stock + ? where id = ?; -- a comment",
+        f"insert into t ({columns}, stock, id) values ({'?, ' * 7}?) {upsert[server.name]}",
+    ]
+
+
+def create_stocked_table(server):
+    data, moment = ("bytea", "timestamp") if server.name == "postgresql" else ("blob", "datetime")
+    server.sql(
+        "create table t (id integer primary key, big bigint, share double precision, "
+        f"name varchar(99), data {data}, added {moment}(6), flag boolean, "
+        "stock integer not null check (stock >= 0))"
+    )
+    return f"insert into t (id, stock) values {', '.join(f'({n}, 0)' for n in range(50))}"
+
+
+def test_arrays_equal_a_loop_of_execute(open_pool, server):
+    stock = create_stocked_table(server)
+    chance = random.Random(7)
+    faults = [(6, -5000), (6, None), (2, "x" * 100), (2, "\ud800"), (0, "many")]
+    with contextlib.closing(open_pool(server).acquire()) as conn:
+        for sql in writes(server):
+            assert assert_same(conn, sql, list(changes(chance, 1100)), first=stock) is None
+            for place, value in faults:
+                rows = list(changes(chance, 60))
+                at = chance.randrange(1, 59)
+                rows[at][place], rows[at][-1] = value, 7
+                assert assert_same(conn, sql, rows, first=stock)[2] == at + 1
+
+
+def test_inlined_text_stays_text_where_backslashes_escape(open_pool, postgresql):
+    stock = create_stocked_table(postgresql)
+    with contextlib.closing(open_pool(postgresql).acquire()) as conn:
+        conn.execute("set standard_conforming_strings = off")
+        rows = list(changes(random.Random(8), 100))
+        assert assert_same(conn, writes(postgresql)[0], rows, first=stock) is None
+
+
+def test_a_null_in_an_array_takes_no_type_from_other_rows(open_pool, server):
+    server.sql("create table t (id int primary key, v decimal(30, 20))")
+    first = f"insert into t values {', '.join(f'({n}, 1.00000000000000000001)' for n in range(60))}"
+    rows = [(None if n % 20 else 0.5, n) for n in range(60)]
+    with open_pool(server).acquire() as conn:
+        sql = "update t set v = coalesce(?, v) where id = ?"
+        assert assert_same(conn, sql, rows, first=first) is None
+
+
+def test_arrays_save_round_trips_and_need_no_reset(open_pool, server, proxy):
+    server.sql(create_stocked_table(server))
+    statements = [(sql, list(changes(random.Random(9), 600))) for sql in writes(server)]
+    if server.name == "postgresql":
+        statements.append(("delete from t where id = ?", [(n,) for n in range(600)]))
+    link = proxy(server)
+    pool = open_pool(link, max_size=1)
+    for sql, rows in statements:
+        with pool.acquire() as conn:
+            link.reset_counts()
+            conn.cursor().executemany(sql, rows)
+            assert link.round_trips < 40, sql
+    assert pool.stats().resets == 0
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "create table t (id int primary key, v int check (v >= 0)) engine = MyISAM",
+        """create table t (id int primary key, v int check (v >= 0));
+           create table fired (id int) engine = MyISAM;
+           create trigger note before update on t for each row insert into fired values (new.id)""",
+    ],
+)
+def test_updates_that_cannot_be_undone_run_once(open_pool, mariadb, definition):
+    mariadb.sql(f"{definition}; insert into t values (1, 0)")
+    rows = [(1,)] * 50 + [(-99,), (1,)]
+    with open_pool(mariadb).acquire() as conn:
+        with pytest.raises(forebay.DatabaseError, match=r"\(parameter row 51\)"):
+            conn.cursor().executemany("update t set v = v + ?", rows)
+        assert value_of(conn, "select v from t") == 50
+        if "fired" in definition:
+            assert value_of(conn, "select count(*) from fired") == 51
+
+
+def test_a_deadlock_amid_an_array_is_reported_as_one(open_pool, mariadb):
+    mariadb.sql(f"{ITEMS}; insert into items select seq, '' from seq_1_to_1000")
+    rename = "update items set name = ? where id = ?"
+    pool = open_pool(mariadb)
+    with contextlib.closing(pool.acquire()) as heavy, contextlib.closing(pool.acquire()) as conn:
+        heavy.execute("update items set name = 'heavy' where id >= 50")
+        run = in_thread(conn.cursor().executemany, rename, [("light", n) for n in range(1, 61)])
+        waiting = "show global status like 'Innodb_row_lock_current_waits'"
+        wait_until(lambda: mariadb.sql(waiting)[0][1] != "0")
+        heavy.execute(rename, "heavy", 1)
+        with pytest.raises(forebay.Error, match=r"Deadlock.*\(parameter rows 2 to 59\)"):
+            run.result(30)
+        with pytest.raises(forebay.Error, match="aborted"):
+            conn.commit()
 
 
 def test_a_trigger_that_the_login_may_not_read_fires_once(open_pool, mariadb):

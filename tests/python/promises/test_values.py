@@ -227,3 +227,13 @@ def test_a_long_value_among_many_rows_on_mariadb(mariadb, keywords, long_at):
         assert list(outcomes(read)) == 3 * [wanted]
         conn.execute("update t set added = '0000-00-00' where id = 2500")
         assert list(outcomes(read)) == 3 * [REFUSED]
+
+
+@pytest.mark.parametrize("style", ["German", "SQL", "Postgres"])
+def test_a_date_in_a_style_that_the_borrower_chose_raises(postgresql, style):
+    with forebay.Pool(postgresql.connection_string()) as pool, pool.acquire() as conn:
+        assert conn.execute("select ?::timestamptz", str(AWARE)).fetchval() == AWARE
+        conn.execute(f"set datestyle = {style}")
+        for kind in "date", "timestamp", "timestamptz":
+            with pytest.raises(forebay.DataError):
+                conn.execute(f"select '2024-02-03'::{kind}")

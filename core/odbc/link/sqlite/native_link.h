@@ -32,6 +32,10 @@ public:
   std::unique_ptr<Block> catalog(int32_t function, Parameters arguments) override;
   // SQLite recompiles a stale statement itself, and has no time zone.
   void drop_plans() noexcept override {}
+  std::unique_ptr<Block> run_array(std::string_view /*sql*/,
+                                   const ParameterRows & /*rows*/) override {
+    throw Error(FOREBAY_NOT_SUPPORTED, "SQLite has no parameter arrays");
+  }
   void note_reset() noexcept override {}
   void note_kept_state() noexcept override {}
   void set_autocommit(bool on) override;

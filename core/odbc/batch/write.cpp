@@ -1,4 +1,4 @@
-#include "odbc/batch/insert.h"
+#include "odbc/batch/write.h"
 
 #include "odbc/sql/tokens.h"
 
@@ -12,20 +12,28 @@ class Parser {
 public:
   Parser(std::string_view sql, const sql::Syntax &syntax) : sql_(sql), tokens_(sql, syntax) {}
 
-  bool read(Insert &insert) {
-    if (!tokens_.sure() || !take("insert") || !take("into") || !read_table(insert) ||
-        !read_names(insert.columns) || !take("values") || !next().is("(")) {
+  bool read(Write &write) {
+    if (tokens_.sure() && take("update")) {
+      write.form = Write::Form::update;
+      return read_table(write) && take("set");
+    }
+    if (!tokens_.sure() || !take("insert") || !take("into") || !read_table(write) ||
+        !read_names(write.columns) || !take("values") || !next().is("(")) {
       return false;
     }
     const char *row = next().text.data();
-    if (!read_row(insert)) {
+    if (!read_row(write)) {
       return false;
     }
     const char *tail = tokens_[at_ - 1].text.data() + 1;
-    insert.head.assign(sql_.data(), row);
-    insert.row.assign(row, tail);
-    insert.tail.assign(tail, sql_.data() + sql_.size());
+    write.head.assign(sql_.data(), row);
+    write.row.assign(row, tail);
+    write.tail.assign(tail, sql_.data() + sql_.size());
 
+    if (next().is("on") && tokens_[at_ + 1].is("duplicate")) {
+      write.form = Write::Form::upsert;
+      return write.tail.find('?') == std::string::npos;
+    }
     std::vector<std::string> keys;
     if (take("on") && !(take("conflict") && read_names(keys) && take("do") && take("nothing"))) {
       return false;
@@ -43,14 +51,14 @@ private:
   }
   bool take(std::string_view word) { return take_if(next().is(word)); }
 
-  bool read_table(Insert &insert) {
+  bool read_table(Write &write) {
     do {
       const Token &name = next();
       if (!take_if(name.is_name()) || name.text.find_first_of("'\\&") != std::string_view::npos) {
         return false;
       }
-      insert.qualified_table.append(insert.table.empty() ? "" : ".").append(name.text);
-      insert.table.emplace_back(name.text);
+      write.qualified_table.append(write.table.empty() ? "" : ".").append(name.text);
+      write.table.emplace_back(name.text);
     } while (take("."));
     return true;
   }
@@ -77,12 +85,12 @@ private:
                    tokens_.is(at_, "null", "true", "false", "default"));
   }
 
-  bool read_row(Insert &insert) {
+  bool read_row(Write &write) {
     take("(");
     size_t place = 0;
     do {
       if (take_if(next().kind == TokenKind::parameter && next().text == "?")) {
-        insert.marked.push_back(place);
+        write.marked.push_back(place);
       } else if (!take_constant()) {
         return false;
       }
@@ -98,15 +106,15 @@ private:
 
 } // namespace
 
-std::optional<Insert> Insert::parse(std::string_view sql, const sql::Syntax &syntax) {
-  Insert insert;
-  if (!Parser(sql, syntax).read(insert)) {
+std::optional<Write> Write::parse(std::string_view sql, const sql::Syntax &syntax) {
+  Write write;
+  if (!Parser(sql, syntax).read(write)) {
     return std::nullopt;
   }
-  return insert;
+  return write;
 }
 
-std::string Insert::with_rows(size_t count) const {
+std::string Write::with_rows(size_t count) const {
   std::string sql = head + row;
   for (size_t written = 1; written < count; ++written) {
     sql.append(",").append(row);

@@ -1,0 +1,61 @@
+#include "odbc/link/parameter_array.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace forebay::odbc {
+
+ParameterArray::ParameterArray(const ParameterRows &rows)
+    : rows_(rows), exemplars_(rows.width), columns_(rows.width), statuses_(rows.count) {
+  for (size_t marker = 0; marker < rows.width; ++marker)
+    for (size_t row = 0; row < rows.count && exemplars_[marker].type == FOREBAY_NULL; ++row)
+      exemplars_[marker] = rows.at(row, marker);
+}
+
+void ParameterArray::bind_column(const StatementHandle &handle, size_t marker) {
+  StatementHandle::Slot slot;
+  const StatementHandle::Binding type = handle.fill(slot, exemplars_[marker]);
+  const bool is_fixed = type.c_type != SQL_C_CHAR && type.c_type != SQL_C_BINARY;
+  size_t width = type.c_type == SQL_C_BIT ? 1 : is_fixed ? sizeof(int64_t) : sizeof(ShortText);
+  for (size_t row = 0; row < rows_.count; ++row)
+    if (const forebay_value &value = rows_.at(row, marker); has_data(value.type))
+      width = std::max(width, value.size + 1);
+
+  Column &column = columns_[marker];
+  column.data.resize(rows_.count * width);
+  for (size_t row = 0; row < rows_.count; ++row) {
+    const void *data = handle.fill(slot, rows_.at(row, marker)).data;
+    column.lengths.push_back(slot.length);
+    if (slot.length != SQL_NULL_DATA)
+      std::memcpy(&column.data[row * width], data, is_fixed ? width : slot.length);
+  }
+  handle.check(handle.odbc.bind_parameter(handle.get(), marker + 1, SQL_PARAM_INPUT, type.c_type,
+                                          type.sql_type, is_fixed ? type.size : width, type.scale,
+                                          column.data.data(), static_cast<SQLLEN>(width),
+                                          column.lengths.data()));
+}
+
+int64_t ParameterArray::execute(StatementHandle &handle, std::string_view sql) {
+  const auto set = [&](SQLINTEGER name, SQLPOINTER value) {
+    handle.check(handle.odbc.set_stmt_attr(handle.get(), name, value, 0));
+  };
+  handle.prepare(sql);
+  set(SQL_ATTR_PARAMSET_SIZE, odbc_number(rows_.count));
+  set(SQL_ATTR_PARAM_STATUS_PTR, statuses_.data());
+  for (size_t marker = 0; marker < rows_.width; ++marker)
+    bind_column(handle, marker);
+  handle.execute();
+  handle.refuse_if_spoiled();
+  // ODBC lets a driver go on past a row that fails, and only warn.
+  if (std::ranges::any_of(statuses_, [](SQLUSMALLINT status) {
+        return status == SQL_PARAM_ERROR || status == SQL_PARAM_DIAG_UNAVAILABLE;
+      }))
+    throw diagnose(SQL_HANDLE_STMT, handle.get());
+  // Some drivers give a result for each row, and others one for all.
+  int64_t affected = handle.matched_nothing() ? 0 : handle.affected();
+  while (handle.next_result())
+    affected += handle.affected();
+  return affected;
+}
+
+} // namespace forebay::odbc

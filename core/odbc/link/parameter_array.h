@@ -1,0 +1,35 @@
+#pragma once
+
+#include "odbc/link/statement_handle.h"
+
+#include <vector>
+
+namespace forebay::odbc {
+
+// Rows of parameters, bound to a handle column by column. A column's values have one type, or are
+// NULL.
+class ParameterArray {
+public:
+  explicit ParameterArray(const ParameterRows &rows);
+
+  // For each marker, a value of its type.
+  Parameters exemplars() const { return exemplars_; }
+
+  // Gives the number of rows affected. The handle is then fit only to be freed.
+  int64_t execute(StatementHandle &handle, std::string_view sql);
+
+private:
+  struct Column {
+    std::vector<char> data;
+    std::vector<SQLLEN> lengths;
+  };
+
+  void bind_column(const StatementHandle &handle, size_t marker);
+
+  ParameterRows rows_;
+  std::vector<forebay_value> exemplars_;
+  std::vector<Column> columns_;
+  std::vector<SQLUSMALLINT> statuses_;
+};
+
+} // namespace forebay::odbc

@@ -1,15 +1,18 @@
-"""Where the native programs are, and the build of the Java peers."""
+"""Where the native programs are, and the builds of the peers that pip cannot install."""
 
 import os
 import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parent
 BUILD = SOURCE.parents[1] / "build" / "bench"
 NATIVE = BUILD / "tests" / "bench"
+
+TURBODBC = "4.11.0"
 
 # HikariCP allocates on each borrow, and runs slower while its heap grows into untouched pages.
 JVM_OPTIONS = ["-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch"]
@@ -44,3 +47,23 @@ def java():
     libraries = sorted(jar.stem for jar in output.glob("lib/*.jar") if "slf4j" not in jar.name)
     command = [home / "bin" / "java", *JVM_OPTIONS, "-cp", f"{output}/classes:{output}/lib/*"]
     return command, ", ".join([jdk_version(home), *libraries])
+
+
+def turbodbc():
+    """Gives the command that runs the peer, or None, and what to say of it.
+
+    PyPI has only its source, which needs simdutf, and Debian 12 has none.
+    """
+    home = BUILD / f"turbodbc-{TURBODBC}"
+    if not (home / "bin" / "python").exists():
+        if not shutil.which("micromamba"):
+            return None, "not measured: it comes from conda-forge, and micromamba is not installed"
+        create = ["micromamba", "create", "--quiet", "--yes", "--prefix", home, "-c", "conda-forge"]
+        packages = [f"turbodbc={TURBODBC}", "python=3.11", "pyarrow=15", "setuptools<80"]
+        if subprocess.run([*create, *packages], stdout=sys.stderr, check=False).returncode != 0:
+            shutil.rmtree(home, ignore_errors=True)
+            return None, "not measured: micromamba could not install it"
+    # The system's driver manager, as for the others, in place of the environment's own.
+    manager = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"), "libodbc.so.2")
+    python = ["env", f"LD_PRELOAD={manager}", home / "bin" / "python", "-I"]
+    return [*python, SOURCE / "turbodbc_peer.py"], f"{TURBODBC} from conda-forge, with pyarrow 15"

@@ -17,22 +17,26 @@ REPEATS = {"narrow": 1, "wide": 4}
 AHEAD = Target("ahead", lambda row: row.ratio > 1)
 
 
+def columns(repeats):
+    return ", ".join(f"{name} as {name}{n}" for n in range(repeats) for name in COLUMNS)
+
+
 class Case(NamedTuple):
     title: str
     database: object
     repeats: int  # of the five columns
     rows: int
     is_headline: bool
+    is_large: bool
 
     def target(self, factor):
         """`factor` binds for narrow rows on PostgreSQL; elsewhere it is enough to be ahead."""
         return times_better(factor) if self.is_headline else AHEAD
 
     def query(self):
-        columns = ", ".join(f"{name} as {name}{n}" for n in range(self.repeats) for name in COLUMNS)
         copies = 1 if self.rows * self.repeats <= workload.ROWS else 10
         source = "items" if copies == 1 else f"items, ({workload.DIGITS}) digits"
-        sql = f"select {columns} from {source} where id <= ?"
+        sql = f"select {columns(self.repeats)} from {source} where id <= ?"
         return workload.Query(sql, self.rows // copies, self.rows)
 
 
@@ -44,7 +48,7 @@ def cases(lab, narrow_rows):
             for rows in [1, usual, 10 * usual] if lab.large else [1, usual]:
                 work = f"{title}, {rows:,} {shape} row{'s' * (rows > 1)}"
                 is_headline = database.name == "postgresql" and rows == narrow_rows
-                yield Case(work, database, repeats, rows, is_headline)
+                yield Case(work, database, repeats, rows, is_headline, rows > usual)
 
 
 @contextlib.contextmanager
@@ -80,5 +84,6 @@ def loop(case, work, count_rows=len):
 
 def times(lab, case, loops):
     rounds = lab.choose(full=11 if case.rows == 1 else 3, quick=1)
+    warm_up = 0 if case.is_large else 0.01  # the median drops a cold first round
     with machine.one_core():
-        return measure.seconds_each(loops, rounds, seconds=0.005, warm_up=0.01)
+        return measure.seconds_each(loops, rounds, 0.005, warm_up)

@@ -53,6 +53,20 @@ class Lab(contextlib.ExitStack):
         command, self.versions["Java"] = builds.java()
         return command
 
+    @functools.cached_property
+    def _turbodbc_command(self):
+        command, self.versions["turbodbc"] = builds.turbodbc()
+        if command is None:
+            print(f"turbodbc is {self.versions['turbodbc']}.\n", flush=True)
+        return command
+
+    def turbodbc(self, database, query):
+        """As a context, gives None if it could not be installed, or cannot read the database."""
+        # On MariaDB's driver its fetch never sees the end of the rows.
+        if database.name == "mariadb" or self._turbodbc_command is None:
+            return contextlib.nullcontext()
+        return Program(*self._turbodbc_command, database.connection_string(), *query)
+
     def native(self, name, *arguments):
         return Program(builds.NATIVE / f"bench_{name}", *arguments)
 

@@ -53,6 +53,6 @@ def seconds_each(loops, rounds, seconds, warm_up):
         return sample.seconds / sample.operations
 
     # Twice, so that a JIT compiler which the first pass starved can catch up before the second.
-    for loop in [*loops.values()] * 2:
+    for loop in [*loops.values()] * (2 if warm_up else 0):
         loop(warm_up / 2)
     return medians({name: functools.partial(trial, loop) for name, loop in loops.items()}, rounds)

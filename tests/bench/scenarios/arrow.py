@@ -26,6 +26,7 @@ def measure(lab, case):
     with (
         bulk.connections(case.database, autocommit=True) as connections,
         lab.query_on_bare_driver(case.database, query, "autocommit") as bare,
+        lab.turbodbc(case.database, query) as turbodbc,
     ):
 
         def read():
@@ -37,10 +38,13 @@ def measure(lab, case):
             "bare driver": bare.loop(),
             "arrow-odbc": bulk.loop(case, read_with_peer),
         }
+        if turbodbc:
+            loops["turbodbc"] = turbodbc.loop()
         return bulk.times(lab, case, loops)
 
 
 def run(lab):
     for case in bulk.cases(lab, workload.ROWS):
-        targets = {"arrow-odbc": bulk.AHEAD, "bare driver": NEAR if case.rows > 1 else None}
+        targets = dict.fromkeys(["arrow-odbc", "turbodbc"], bulk.AHEAD)
+        targets["bare driver"] = NEAR if case.rows > 1 else None
         yield from compare(case.title, SECONDS, measure(lab, case), targets)

@@ -19,7 +19,21 @@ def create_table(case):
     return f"insert into loaded values ({', '.join('?' * len(types))})"
 
 
-def insert(cursor, sql, rows):
+def rows_of(case):
+    return [
+        (n, n * 7, n * 0.25, f"item number {n}", ADDED) * case.repeats
+        for n in range(1, case.rows + 1)
+    ]
+
+
+def cursors_of(case, connections):
+    cursors = {name: each.cursor() for name, each in connections.items()}
+    # It sizes its buffers by SQLDescribeParam, which only psqlodbc answers truly.
+    cursors["pyodbc"].fast_executemany = case.database.name == "postgresql"
+    return cursors
+
+
+def write(cursor, sql, rows):
     cursor.executemany(sql, rows)
     cursor.connection.commit()
     return cursor
@@ -36,18 +50,12 @@ def count_and_empty(case, cursor):
 def run(lab):
     for case in bulk.cases(lab, 20_000):
         sql = create_table(case)
-        rows = [
-            (n, n * 7, n * 0.25, f"item number {n}", ADDED) * case.repeats
-            for n in range(1, case.rows + 1)
-        ]
+        rows = rows_of(case)
         with bulk.connections(case.database, autocommit=False) as connections:
-            cursors = {name: each.cursor() for name, each in connections.items()}
-            # It sizes its buffers by SQLDescribeParam, which only psqlodbc answers truly.
-            cursors["pyodbc"].fast_executemany = case.database.name == "postgresql"
             check = functools.partial(count_and_empty, case)
             loops = {
-                name: bulk.loop(case, functools.partial(insert, cursor, sql, rows), check)
-                for name, cursor in cursors.items()
+                name: bulk.loop(case, functools.partial(write, cursor, sql, rows), check)
+                for name, cursor in cursors_of(case, connections).items()
             }
             times = bulk.times(lab, case, loops)
         yield from compare(case.title, SECONDS, times, {"pyodbc": case.target(4)})

@@ -2,11 +2,12 @@
 
 import contextlib
 
-from sqlalchemy import create_engine
+from sqlalchemy import Column, DateTime, Double, Integer, String, Table, create_engine
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, sessionmaker
 
 from support.urls import url_of
 
+from .. import bulk
 from ..measure import python_loop
 from ..report import SECONDS, compare, times_better
 from ..workload import LOOK_UP, TITLES
@@ -26,12 +27,36 @@ class Item(Base):
     name: Mapped[str]
 
 
-def loop_on(engine):
+class WideItem(Base):
+    __table__ = Table(
+        "wide_items",
+        Base.metadata,
+        Column("id", Integer, primary_key=True),
+        Column("quantity", Integer),
+        *(
+            Column(f"{name}{n}", kind)
+            for n in range(bulk.REPEATS["wide"])
+            for name, kind in zip(
+                bulk.COLUMNS, [Integer, Integer, Double, String, DateTime], strict=True
+            )
+        ),
+    )
+
+
+def create_wide_items(server):
+    server.sql(f"""
+        create table wide_items as
+            select id, quantity, {bulk.columns(bulk.REPEATS["wide"])} from items where id <= 10000;
+        alter table wide_items add primary key (id)
+    """)
+
+
+def loop_on(engine, entity):
     make_session = sessionmaker(engine)
 
     def get():
         with make_session() as session:
-            return session.get(Item, LOOK_UP.parameter)
+            return session.get(entity, LOOK_UP.parameter)
 
     if get().quantity != 7 * LOOK_UP.parameter:
         raise RuntimeError(f"{engine.driver} gave the wrong row")
@@ -47,11 +72,14 @@ def peer_of(server):
 
 def run(lab):
     for server in map(lab.database, ("postgresql", "mariadb")):
+        create_wide_items(server)
         with contextlib.ExitStack() as stack:
-            loops = {}
+            engines = {}
             for name, url in ({"Forebay": url_of(server)} | peer_of(server)).items():
-                engine = create_engine(url)
-                stack.callback(engine.dispose)
-                loops[name] = loop_on(engine)
-            times = lab.time_on_one_core(loops)
-        yield from compare(TITLES[server.name], SECONDS, times, {PYODBC: times_better(1)})
+                engines[name] = create_engine(url)
+                stack.callback(engines[name].dispose)
+            for shape, entity in ("narrow", Item), ("wide", WideItem):
+                loops = {name: loop_on(engine, entity) for name, engine in engines.items()}
+                times = lab.time_on_one_core(loops)
+                work = f"{TITLES[server.name]}, {shape} row"
+                yield from compare(work, SECONDS, times, {PYODBC: times_better(1)})

@@ -93,16 +93,19 @@ SQLHDBC ConnectionHandle::driver_handle() const noexcept {
   return own_handle;
 }
 
-// A driver manager that pools would keep the session and its locks, so go round it.
-void ConnectionHandle::disconnect_driver() const noexcept {
+Library::Symbol ConnectionHandle::driver_symbol(const char *name) const noexcept {
   void *library = nullptr;
-  SQLHDBC own_handle = driver_handle();
   odbc_.get_info(handle_, SQL_DRIVER_HLIB, &library, sizeof library, nullptr);
   // unixODBC loads drivers through libltdl.
   void *(*const find)(void *, const char *) = odbc_.library.find("lt_dlsym");
-  if (find == nullptr || library == nullptr || own_handle == nullptr)
-    return;
-  if (const decltype(&SQLDisconnect) disconnect = Library::Symbol{find(library, "SQLDisconnect")})
+  return {find == nullptr || library == nullptr ? nullptr : find(library, name)};
+}
+
+// A driver manager that pools would keep the session and its locks, so go round it.
+void ConnectionHandle::disconnect_driver() const noexcept {
+  SQLHDBC own_handle = driver_handle();
+  const decltype(&SQLDisconnect) disconnect = driver_symbol("SQLDisconnect");
+  if (disconnect != nullptr && own_handle != nullptr)
     disconnect(own_handle);
 }
 

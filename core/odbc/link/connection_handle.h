@@ -25,6 +25,8 @@ public:
 
   // The driver's own, behind the driver manager's.
   SQLHDBC driver_handle() const noexcept;
+  // Of the driver, or of a library that it links. Null if there is none.
+  Library::Symbol driver_symbol(const char *name) const noexcept;
 
   std::string info_text(SQLUSMALLINT type) const;
   uint32_t info_number(SQLUSMALLINT type) const;

@@ -154,6 +154,9 @@ void TappedValues::refuse_mismatch() const {
 }
 
 void LibpqTap::attach(const ConnectionHandle &connection) {
+  const decltype(Libpq::status) drivers_own = connection.driver_symbol("PQstatus");
+  if (drivers_own == nullptr || drivers_own != libpq().status)
+    return;
   const std::string version = connection.info_text(SQL_DBMS_VER);
   int major_version = 0;
   std::from_chars(version.data(), version.data() + version.size(), major_version);

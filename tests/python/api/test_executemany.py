@@ -209,6 +209,14 @@ def test_arrays_equal_a_loop_of_execute(open_pool, server):
                 assert assert_same(conn, sql, rows, first=stock)[2] == at + 1
 
 
+def test_a_failed_array_leaves_the_earlier_rows_under_connect(server):
+    stock = create_stocked_table(server)
+    rows = list(changes(random.Random(6), 300))
+    rows[250][-2:] = -5000, 7
+    with contextlib.closing(forebay.connect(server.connection_string())) as conn:
+        assert assert_same(conn, writes(server)[0], rows, first=stock)[2] == 251
+
+
 def test_inlined_text_stays_text_where_backslashes_escape(open_pool, postgresql):
     stock = create_stocked_table(postgresql)
     with contextlib.closing(open_pool(postgresql).acquire()) as conn:

@@ -64,10 +64,15 @@ void write_scaled(const Decimal &number, int64_t scale, std::span<char> out) {
 
 } // namespace
 
-Column::Column(const forebay_column &described) : name_(described.name), described_(described) {
+Column::Column(const forebay_column &described, size_t expected_rows)
+    : name_(described.name), described_(described) {
   if (!is_utf8(name_)) {
     refuse("a name that is not UTF-8; give it another with AS");
   }
+  // Growing copies, and touches new pages. Room that stays unused costs only addresses.
+  constexpr size_t kGuessedBytes = 32;
+  slots_.reserve(expected_rows + 1);
+  bytes_.reserve(has_data(described.type) ? expected_rows * kGuessedBytes : 0);
 }
 
 void Column::refuse(std::string_view what) const {

@@ -13,7 +13,7 @@ namespace forebay::odbc::arrow {
 // because on SQLite each has its own, and on PostgreSQL each decimal has its own scale.
 class Column {
 public:
-  explicit Column(const forebay_column &described);
+  Column(const forebay_column &described, size_t expected_rows);
 
   // Takes every `stride`th value. Both throw FOREBAY_DATA_ERROR if no Arrow type holds them all.
   void append(const forebay_value *values, size_t count, size_t stride);

@@ -2,6 +2,8 @@
 
 #include "odbc/session/calls.h"
 
+#include <algorithm>
+
 namespace forebay::odbc::arrow {
 namespace {
 
@@ -12,7 +14,7 @@ void append(pool::Call &call, Table &table, const forebay_result &block, size_t 
       throw call.interruption();
     }
     for (size_t index = table.columns.size(); index < block.column_count; ++index) {
-      table.columns.emplace_back(block.columns[index]);
+      table.columns.emplace_back(block.columns[index], std::max<int64_t>(block.total_rows, 0));
     }
     const size_t rows = block.row_count - first_row;
     for (size_t index = 0; rows != 0 && index < block.column_count; ++index) {

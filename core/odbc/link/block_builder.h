@@ -47,12 +47,10 @@ void count_rows(const Blocks &blocks);
 class BlockBuilder {
 public:
   void add_null() { values_.emplace_back(); }
-  void add_integer(int32_t type, int64_t integer) {
-    values_.push_back({.type = type, .integer = integer});
-  }
-  void add_float(double real) { values_.push_back({.type = FOREBAY_FLOAT, .real = real}); }
+  void add_integer(int32_t type, int64_t integer) { start(type).integer = integer; }
+  void add_float(double real) { start(FOREBAY_FLOAT).real = real; }
   void add_data(int32_t type, std::string_view data) {
-    values_.push_back({.type = type, .size = data.size()});
+    start(type).size = data.size();
     bytes_.append(data).push_back('\0');
   }
   void add(const forebay_value &value) {
@@ -83,6 +81,13 @@ public:
 private:
   static constexpr size_t kFullValues = 2048;
   static constexpr size_t kFullBytes = size_t{256} * 1024;
+
+  // In place: copying a value whose fields were just written stalls the processor.
+  forebay_value &start(int32_t type) {
+    forebay_value &value = values_.emplace_back();
+    value.type = type;
+    return value;
+  }
 
   std::vector<forebay_value> values_;
   std::string bytes_; // the data of each value that has some, in order

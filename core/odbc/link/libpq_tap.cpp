@@ -174,7 +174,7 @@ int LibpqTap::on_event(int event, void *details, void *tap) noexcept {
       self.note_parameters(result);
     else if (self.values_ != nullptr && !self.values_->out_of_memory)
       self.note_values(result);
-  } catch (const std::bad_alloc &) {
+  } catch (...) { // nothing may pass through libpq, and only allocation can fail
     if (self.values_ != nullptr)
       self.values_->out_of_memory = true;
   }

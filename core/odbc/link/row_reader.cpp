@@ -323,7 +323,7 @@ inline void RowReader::add(size_t column, std::string_view data) {
   }
 }
 
-void RowReader::add_temporal(size_t column, std::optional<int64_t> value) {
+inline void RowReader::add_temporal(size_t column, const std::optional<int64_t> &value) {
   const forebay_column &described = shape_->columns()[column];
   if (!value)
     refuse_temporal(described);

@@ -61,7 +61,7 @@ private:
   void add_fetched(const StatementHandle &handle, size_t column, size_t expected_size);
   void add_null(size_t column, const char *data);
   void add(size_t column, std::string_view data);
-  void add_temporal(size_t column, std::optional<int64_t> value);
+  void add_temporal(size_t column, const std::optional<int64_t> &value);
 
   const Dialect &dialect_;
   BlockBuilder builder_;

@@ -5,6 +5,7 @@ import http.server
 import json
 import logging
 import threading
+import time
 
 import pytest
 
@@ -194,6 +195,34 @@ def test_what_is_not_etcd_is_reported(follow, caplog, status, reply, cause):
         follow(url, discovery_user="me", discovery_password='a "secret"')
         wait_for_log(caplog, cause)
     assert "secret" not in caplog.text
+
+
+def test_tries_back_off_and_do_not_fill_the_log(follow, caplog):
+    with hostile.closing() as rude:
+        began = time.monotonic()
+        follow(rude.address)
+        wait_until(lambda: rude.connections >= 5)
+        assert time.monotonic() - began >= (0.05 + 0.1 + 0.2 + 0.4) / 2
+        wait_for_log(caplog, "cannot follow etcd")
+        assert caplog.text.count(f"cannot follow etcd at http://{rude.address}") < 4
+
+
+def test_configure_moves_the_watch(etcd, nodes, follow):
+    enlist(etcd, nodes[0])
+    etcd.put("/db/billing/only", nodes[1].address)
+    pool = follow(etcd.url)
+    wait_for_spread(pool, nodes[0])
+    with pytest.raises(forebay.ProgrammingError, match="holds a login"):
+        pool.configure(discovery_url="http://me:secret@etcd")
+    pool.configure(service="/db/billing")
+    wait_for_spread(pool, nodes[1])
+
+
+def test_nodes_serve_until_etcd_lists_some(etcd, nodes, follow):
+    pool = follow(etcd.url, nodes=[nodes[0].address])
+    wait_for_spread(pool, nodes[0])
+    enlist(etcd, nodes[1])
+    wait_for_spread(pool, nodes[1])
 
 
 def test_closing_ends_a_watch_that_is_waiting(follow):

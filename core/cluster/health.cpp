@@ -222,20 +222,29 @@ void Cluster::fall(Peer &peer, std::string reason) {
 // Takes a node that has just stopped serving out of use.
 void Cluster::evacuate(Peer &peer, bool sever) {
   pool::State &pool = *pool_;
+  // All are held before any thread is woken, which could take the core from this one.
+  std::vector<pool::Member *> members;
   for (pool::Member &member : pool.members) {
-    if (member.node.get() != &peer) {
-      continue;
+    if (member.node.get() == &peer) {
+      members.push_back(&member);
+      pool.shelf.hold(member);
     }
-    if (sever && member.resource != nullptr) {
-      member.resource->sever();
-    }
-    if (member.resource == nullptr) {
-      member.heir_until = pool.now;
-    } else {
-      pool.owed += is_replaced_unasked(pool, member) ? 1 : 0;
-    }
-    pool::doom(pool, member);
   }
+  pool.post_together([&] {
+    for (pool::Member *member : members) {
+      if (member->resource == nullptr) {
+        member->heir_until = pool.now;
+      } else {
+        pool.owed += is_replaced_unasked(pool, *member) ? 1 : 0;
+        if (sever && member->resting) {
+          member->sever_at_close = true;
+        } else if (sever) {
+          member->resource->sever();
+        }
+      }
+      pool::doom(pool, *member);
+    }
+  });
   peer.severed = peer.severed || sever;
   if (sever || !peer.stalled) { // else the calls that hang on it have yet to be judged
     note_answer(peer);

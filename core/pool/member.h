@@ -45,9 +45,10 @@ struct Member {
   bool outdated = false; // serves until its turn comes to be replaced
 
   Time task_deadline = kNever;
-  Time heir_until = kNever; // when the heir stops counting on it
-  bool supersedes = false;  // once connected, an outdated member goes
-  bool background = false;  // its task is one of the few that nobody waits for
+  Time heir_until = kNever;    // when the heir stops counting on it
+  bool supersedes = false;     // once connected, an outdated member goes
+  bool background = false;     // its task is one of the few that nobody waits for
+  bool sever_at_close = false; // by the worker, since its server may be silent
 
   // While any of these three or `outdated` is set, so is kSlow.
   bool doomed = false;

@@ -12,6 +12,26 @@ void State::schedule(Time when) {
   }
 }
 
+void State::post(std::function<void()> job) {
+  if (gathered_) {
+    gathered_->push_back(std::move(job));
+  } else {
+    host.post(std::move(job));
+  }
+}
+
+void State::post_together(const std::function<void()> &work) {
+  gathered_.emplace();
+  work();
+  if (auto jobs = *std::exchange(gathered_, std::nullopt); !jobs.empty()) {
+    host.post([&host = host, jobs = std::move(jobs)]() mutable {
+      for (auto &job : jobs) {
+        host.post(std::move(job));
+      }
+    });
+  }
+}
+
 Member *State::add_member(Group &group, Task task) {
   Slot *slot = allocate_slot();
   if (slot == nullptr) {

@@ -103,6 +103,11 @@ struct State : Contents, std::enable_shared_from_this<State> {
     host.log(level, settings.name, std::move(message));
   }
 
+  void post(std::function<void()> job);
+  // Has one worker post all the jobs that `work` gives, since waking a thread for each would keep
+  // the lock for milliseconds.
+  void post_together(const std::function<void()> &work);
+
   // Null if the process has no slot left.
   Member *add_member(Group &group, Task task);
   void remove_member(Member &member);
@@ -121,6 +126,8 @@ struct State : Contents, std::enable_shared_from_this<State> {
 
 private:
   void count(const Member &member, int64_t sign);
+
+  std::optional<std::vector<std::function<void()>>> gathered_;
 };
 
 // Holds a pool's lock, and runs the waiters' callbacks once it lets go.

@@ -19,7 +19,8 @@ struct Errand {
   Task task;
   Order order;
   bool upkeep = false;
-  bool stale = false; // to be checked before it is matched
+  bool stale = false;  // to be checked before it is matched
+  bool severs = false; // before it closes
   std::optional<Survey> survey;
 
   std::unique_ptr<Resource> made;
@@ -73,6 +74,9 @@ void perform(Member &member, Errand &errand) {
     } else if (errand.task == Task::reset) {
       errand.accepted = resource->reset();
     } else {
+      if (errand.severs) {
+        resource->sever();
+      }
       resource->close();
     }
   } catch (const std::exception &) {
@@ -240,7 +244,8 @@ void launch(State &pool, Member &member, bool stale) {
   member.task_deadline = pool.sole && !pool.closed ? kNever : after(pool.now, timeout);
   pool.schedule(member.task_deadline);
   pool.watch(member);
-  auto errand = std::make_shared<Errand>(Errand{.task = member.task, .stale = stale});
+  auto errand = std::make_shared<Errand>(
+      Errand{.task = member.task, .stale = stale, .severs = member.sever_at_close});
   if (connecting || member.task == Task::match) {
     errand->order = order_for(member, timeout);
   } else if (member.task == Task::check) {
@@ -251,7 +256,7 @@ void launch(State &pool, Member &member, bool stale) {
       (member.resource == nullptr || stale || (member.task == Task::check && !errand->upkeep))) {
     errand->survey = placement->survey_for(member);
   }
-  pool.host.post([owner = member.pool, &member, errand] {
+  pool.post([owner = member.pool, &member, errand] {
     perform(member, *errand);
     {
       const Lock lock(*owner);

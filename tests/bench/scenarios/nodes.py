@@ -3,7 +3,9 @@
 import contextlib
 import functools
 import statistics
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import forebay
 from support.proxy import Proxy
@@ -28,16 +30,32 @@ def time_to_rebalance(pool, address):
     return time.perf_counter() - started
 
 
-def time_to_take_out(pool, address):
-    started = time.perf_counter()
-    pool.node_down(address)
-    elapsed = time.perf_counter() - started
-    with contextlib.ExitStack() as borrows:
-        for _ in range(2 * SIZE // 3):
-            if borrows.enter_context(pool.acquire()).node == address:
-                raise RuntimeError("a node was lent after node_down had returned")
-    wait_for_sizes(pool, SIZE // 2, SIZE // 2, 0)
-    return elapsed
+def last_borrow_on(pool, address, stop):
+    """Borrows without a pause. Gives the start of the last borrow that got that node."""
+    last = None
+    while not stop.is_set():
+        with contextlib.ExitStack() as borrows:
+            for _ in range(6):
+                started = time.perf_counter()
+                if borrows.enter_context(pool.acquire()).node == address:
+                    last = started
+    return last
+
+
+def times_to_take_out(pool, address):
+    """Until no borrow gets the node, and until the call returns."""
+    stop = threading.Event()
+    with ThreadPoolExecutor() as threads:
+        borrower = threads.submit(last_borrow_on, pool, address, stop)
+        try:
+            time.sleep(0.2)
+            started = time.perf_counter()
+            pool.node_down(address)
+            returned = time.perf_counter()
+            wait_for_sizes(pool, SIZE // 2, SIZE // 2, 0)
+        finally:
+            stop.set()
+    return max(borrower.result() - started, 0), returned - started
 
 
 def events(lab, server, addresses):
@@ -47,11 +65,13 @@ def events(lab, server, addresses):
         server.connection_string(), nodes=first, min_size=SIZE, max_size=SIZE
     ) as pool:
         wait_for_sizes(pool, SIZE // 2, SIZE // 2)
-        for _ in range(lab.choose(full=3, quick=1)):
+        for _ in range(lab.choose(full=5, quick=1)):
             ups.append(time_to_rebalance(pool, third))
-            downs.append(time_to_take_out(pool, third))
+            downs.append(times_to_take_out(pool, third))
+    lags, calls = zip(*downs, strict=True)
     row = functools.partial(Row, unit=SECONDS)
-    yield row("DOWN until no borrow gets the node", figure=max(downs), target=under(0.010, SECONDS))
+    yield row("DOWN until no borrow gets the node", figure=max(lags), target=under(0.010, SECONDS))
+    yield row("The call of `node_down`, beside a busy thread", figure=statistics.median(calls))
     yield row(f"Rebalancing {SIZE}", figure=statistics.median(ups), target=under(2, SECONDS))
 
 

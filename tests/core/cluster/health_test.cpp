@@ -84,6 +84,15 @@ TEST_F(Failure, WorkOnASilentNodeIsCutAfterTheValidationTimeout) {
   EXPECT_EQ(events, Events{"1 down"});
 }
 
+TEST_F(Failure, WorkIsCutPromptlyOnANodeThatWentDownForItsSilence) {
+  settings.validation_timeout = 1s;
+  settle(2, 6, 6);
+  const pool::Call call(borrow_on(1));
+  server(1).frozen = true;
+  advance(7s);
+  EXPECT_EQ(server(1).severed, 3);
+}
+
 TEST_F(Failure, ASilentNodeIsFoundWhenEveryConnectionHangsOnIt) {
   settle(1, 1, 1);
   const pool::Call call(borrow());

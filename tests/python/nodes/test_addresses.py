@@ -3,10 +3,11 @@
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
-from .helpers import select_one
+from .helpers import select_one, wait_for_state
 
 SPREAD = """
 import sys, time, forebay
@@ -64,3 +65,23 @@ def test_each_address_of_a_name_is_a_node(server, proxy, tmp_path):
     found = nodes_in_child(server.connection_string(), f"localhost:{first.port}", 2, **resolver)
     assert set(found.split()) == {first.address, second.address}
     assert min(first.connections, second.connections) >= 2
+
+
+def test_a_certificate_is_verified_against_the_listed_name(postgresql, open_pool):
+    certificate = postgresql.folder / "localhost.pem"
+    postgresql._run_as_account(
+        *("openssl", "req", "-x509", "-nodes", "-subj", "/CN=localhost", "-newkey", "ed25519"),
+        *("-keyout", certificate, "-out", certificate),
+    )
+    settings = {"ssl_cert_file": certificate, "ssl_key_file": certificate, "ssl": "on"}
+    changes = "".join(f"alter system set {name} = '{value}';" for name, value in settings.items())
+    verifying = f"sslmode=verify-full sslrootcert={certificate} channel_binding=disable"
+    string = f"{postgresql.connection_string()};SSLmode=verify-full;pqopt={{{verifying}}}"
+    try:
+        postgresql.sql(changes + "select pg_reload_conf()")
+        pool = open_pool([SimpleNamespace(address=f"localhost:{postgresql.port}")], string=string)
+        pool.configure(nodes=None)
+        pool.configure(nodes=postgresql.address)
+        assert "does not match host name" in wait_for_state(pool, postgresql, "down")
+    finally:
+        postgresql.sql("alter system reset all; select pg_reload_conf()")

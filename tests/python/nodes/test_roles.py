@@ -168,3 +168,9 @@ def test_a_connection_limit_takes_no_node_out(pair, open_pool):
             pool.acquire(timeout=0.3)
         wait_until(lambda: pool.stats().connect_failures)
         assert pool.nodes()[0].state == "up"
+
+
+@pytest.mark.parametrize(("init_sql", "mask"), [(None, 7), ("SET wsrep_sync_wait = 0", 0)])
+def test_sessions_wait_for_galera_unless_told_otherwise(mariadb, open_pool, init_sql, mask):
+    pool = open_pool([mariadb], 1, init_sql=init_sql)
+    assert pool.acquire().execute("select @@wsrep_sync_wait").fetchval() == mask

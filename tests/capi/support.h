@@ -119,6 +119,7 @@ int run_promise_tests(void);
 int run_request_tests(void);
 int run_process_tests(void);
 int run_manager_tests(void);
+int run_txn_tests(void);
 int run_retry_tests(void);
 int run_node_tests(void);
 

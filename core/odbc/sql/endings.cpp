@@ -24,6 +24,18 @@ bool commits_in_passing(const Tokens &tokens, size_t at) {
          (tokens.is(at, "set") && tokens.is(at + 1, "password"));
 }
 
+// Also inside a block of code, and after SET STATEMENT's FOR.
+bool starts_statement(const Tokens &tokens, size_t at) {
+  return at == 0 || tokens.is(at - 1, ";") ||
+         (tokens.is(at - 1, "atomic", "then", "else", "for") && !tokens.is(at, "end") &&
+          !tokens.is(at + 1, "(") && tokens.is(0, "begin", "set", "if"));
+}
+
+// The SQL in "/*!50700 ... */".
+std::string_view inside_comment(std::string_view comment) {
+  return comment.substr(std::min(comment.find_first_not_of("/*M!0123456789"), comment.size()));
+}
+
 } // namespace
 
 bool ends_transaction(std::string_view sql, const Syntax &syntax, bool ddl_commits) {
@@ -31,7 +43,14 @@ bool ends_transaction(std::string_view sql, const Syntax &syntax, bool ddl_commi
   bool defines = false; // so an END may close a trigger's or a function's body
   size_t verb = 0;
   for (size_t at = 0; at < tokens.size(); ++at) {
-    if (at == 0 || tokens.is(at - 1, ";")) {
+    if (tokens[at].kind == TokenKind::executable_comment) {
+      // One with a comment inside has no sure reading.
+      const std::string_view inside = inside_comment(tokens[at].text);
+      if (inside.find("/*") != std::string_view::npos ||
+          ends_transaction(inside, syntax, ddl_commits)) {
+        return true;
+      }
+    } else if (starts_statement(tokens, at)) {
       verb = at;
       defines = defines || tokens.is(at, "create");
       if (steers(tokens, at) ||

@@ -93,3 +93,12 @@ def test_a_node_outside_the_primary_component_is_taken_out(galera, pool, writing
         assert victim.address not in load.next_writes()
         victim.rejoin()
         wait_for_spread(pool, *galera.nodes)
+
+
+def test_it_is_refused_for_two_phase_commit_before_any_work(galera):
+    with (
+        forebay.Pool(galera.nodes[0].connection_string(), transactions="xa") as pool,
+        forebay.transaction(),
+        pytest.raises(forebay.NotSupportedError, match=r"Galera.*`transactions` to local"),
+    ):
+        pool.acquire()

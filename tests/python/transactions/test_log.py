@@ -122,7 +122,7 @@ def test_bad_options(options, words):
         forebay.recover()
 
 
-def test_the_file_names_the_log(bank, open_pool, log, tmp_path):
+def test_the_file_names_the_log(bank, open_pool, log, tmp_path, monkeypatch):
     path = tmp_path / "forebay.toml"
     pools = "".join(
         f"[pools.{server.name}]\nconnection_string = '{server.connection_string()}'\n"
@@ -133,6 +133,10 @@ def test_the_file_names_the_log(bank, open_pool, log, tmp_path):
     with pytest.raises(forebay.ProgrammingError, match="line 8: unknown option `logs`"):
         forebay.load(path)
     path.write_text(f"{pools}[transactions]\nlog = 'DRIVER=SQLite3;DATABASE={log.path.name}'\n")
+    monkeypatch.setenv("FOREBAY_TRANSACTIONS_RECOVERY_INTERVAL", "soon")
+    with pytest.raises(forebay.ProgrammingError, match="_INTERVAL: `recovery_interval`"):
+        forebay.load(path)
+    monkeypatch.setenv("FOREBAY_TRANSACTIONS_RECOVERY_INTERVAL", "off")
     forebay.load(path)
     with forebay.get_pool("postgresql") as first, forebay.get_pool("mariadb") as second:
         transfer([first, second])

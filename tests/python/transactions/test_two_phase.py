@@ -182,3 +182,17 @@ def test_a_server_that_cannot_prepare_is_named_before_any_work(open_pool, sqlite
             ):
                 pool.acquire()
             assert pool.stats().in_use == 0
+
+
+def test_a_pool_with_nodes_commits_and_recovers_while_it_is_full(
+    bank, xa_pools, open_pool, mariadb
+):
+    xa_pools[1].close()
+    xa_pools[1] = open_pool(
+        mariadb, transactions="xa", nodes=[f"{mariadb.host}:{mariadb.port}"], max_size=1
+    )
+    with forebay.transaction():
+        move(xa_pools)
+        assert xa_pools[1].acquire().node == f"{mariadb.host}:{mariadb.port}"
+        assert forebay.recover() == NOTHING
+    assert bank.balances() == MOVED

@@ -167,8 +167,8 @@ std::vector<NodeReport> Cluster::report() const {
   std::vector<NodeReport> reports;
   for (const auto &[address, peer] : peers_) {
     if (peer->listed || peer->open() > 0) {
-      reports.push_back(
-          {peer->name, reason_of(*peer), state_of(*peer), peer->open(), in_use[peer.get()]});
+      reports.push_back({peer->name, reason_of(*peer), state_of(*peer), peer->open(),
+                         in_use[peer.get()], peer->totals});
     }
   }
   return reports;

@@ -16,6 +16,7 @@ struct NodeReport {
   int32_t state;
   int64_t size;
   int64_t in_use;
+  pool::NodeTotals totals;
 };
 
 // The nodes of one pool. It has no lock or connection of its own: it works under the pool's lock,

@@ -95,7 +95,7 @@ void vacate(State &pool, Member &member) {
     member.outdated = false;
     member.node = nullptr;
   });
-  start_close(pool, *corpse);
+  start_close(pool, *corpse, Ending::lost);
 }
 
 // The donor was lent to the vacant member's borrower, who keeps the older handle.
@@ -109,6 +109,7 @@ void transplant(State &pool, Member &donor, Member &member) {
   member.opened_at = donor.opened_at;
   member.expires = donor.expires;
   member.doomed = donor.doomed;
+  member.ending = donor.ending;
   member.suspect = donor.suspect;
   pool.move_member(member, *donor.group);
   pool.recount(member, [&] {

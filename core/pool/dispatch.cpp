@@ -38,13 +38,14 @@ uint64_t idle_word(const State &pool, const Member &member) {
 
 // The member is resting or tended, so nobody else can change its word.
 uint64_t lend(State &pool, Member &member, const Group &asker, Holder holder) {
-  const bool slow = !member.listed || keep_slow(pool, member);
-  const uint64_t lent = word::lent(idle_word(pool, member)) | (slow ? word::kSlow : 0);
+  set_resting(member, false);
+  uint64_t lent = word::lent(idle_word(pool, member));
+  const bool timed = measure_lend(pool, member, lent & word::kGeneration);
+  lent |= timed || !member.listed || keep_slow(pool, member) ? word::kSlow : 0;
   if (&asker != member.group) {
     member.asked = asker.labels;
     member.asked_in = lent & word::kGeneration;
   }
-  set_resting(member, false);
   member.slot->holder.store(holder, std::memory_order_relaxed);
   member.slot->word.store(lent, std::memory_order_release);
   pool.observe(member, lent);
@@ -62,6 +63,10 @@ void complete(State &pool, Wait &wait) {
 
 void hand_over(State &pool, Member &member, Wait &wait) {
   wait.handle = lend(pool, member, *wait.group, wait.holder);
+  if (wait.holder.thread != 0) { // or it is for a dead connection's stand-in, and is no borrow
+    pool.measures.wait.add(pool.now - wait.since);
+    pool.measures.load.waited += in_seconds(pool.now - wait.since);
+  }
   complete(pool, wait);
 }
 
@@ -73,7 +78,8 @@ void put_to_rest(State &pool, Member &member, bool just_used) {
 
 // Lets fast borrows at a resting member again.
 void open_to_hints(State &pool, Member &member) {
-  if (!std::exchange(member.to_rest, false) && !keep_slow(pool, member) && !member.suspect) {
+  if (!std::exchange(member.to_rest, false) && !keep_slow(pool, member) && !member.suspect &&
+      pool.sampler.to_time == 0) {
     set_resting(member, false);
     member.slot->word.store(idle_word(pool, member), std::memory_order_release);
     pool.watch(member);
@@ -113,7 +119,7 @@ void attend_all(State &pool) {
 // Sends the member on to a worker if it must not be lent as it is.
 bool divert(State &pool, Member &member) {
   if (pool.closed || (!pool.sole && (member.doomed || pool.staying() > pool.limit()))) {
-    start_close(pool, member);
+    start_close(pool, member, Ending::surplus);
     return true;
   }
   if (member.upkeep_due) {
@@ -227,12 +233,13 @@ void expire_waits(State &pool) {
 void take_back(State &pool, Member &member) {
   const uint64_t returned = member.slot->word;
   pool.observe(member, returned);
+  measure_return(pool, member);
   member.idle_since = member.alive_at = pool.now;
   if (member.task == Task::vacant) {
     pool.remove_member(member);
     let_go_if_finished(pool);
   } else if (pool.closed || (!pool.sole && (member.doomed || (returned & word::kBroken) != 0))) {
-    start_close(pool, member);
+    start_close(pool, member, Ending::discarded);
   } else if ((returned & (word::kUsed | word::kBroken)) != 0) {
     start_reset(pool, member, member.group->identity->clean());
   } else {

@@ -12,6 +12,7 @@ namespace forebay::pool {
 namespace {
 
 constexpr size_t kMostQueued = 1000;
+constexpr size_t kMostRecent = 256;
 
 } // namespace
 
@@ -27,6 +28,13 @@ void Events::listen(Listener listener) {
 
 void Events::publish(Event event) {
   const std::lock_guard lock(mutex_);
+  if (!event.callback) {
+    if (recent_.size() == kMostRecent) {
+      recent_.pop_front();
+    }
+    event.at = std::chrono::system_clock::now();
+    recent_.push_back(event);
+  }
   if (listener_ == nullptr && !event.callback) {
     return;
   }
@@ -36,6 +44,11 @@ void Events::publish(Event event) {
   }
   queue_.push_back(std::move(event));
   has_thread_ = has_thread_ || start_thread("forebay-events", [this] { deliver(); });
+}
+
+std::vector<Event> Events::recent() {
+  const std::lock_guard lock(mutex_);
+  return {recent_.begin(), recent_.end()};
 }
 
 void Events::deliver() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
@@ -7,6 +8,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
 
 namespace forebay::pool {
 
@@ -15,6 +17,7 @@ struct Event {
   std::string pool;
   std::string message;
   std::function<void()> callback; // if there is one, it runs in place of the listener
+  std::chrono::system_clock::time_point at;
 };
 
 // Delivers events in order on a thread of its own, so that a slow listener holds up no pool.
@@ -24,6 +27,8 @@ public:
 
   void listen(Listener listener);
   void publish(Event event);
+  // The latest few, oldest first, whether or not there is a listener.
+  std::vector<Event> recent();
 
   void lock_for_fork() { mutex_.lock(); }
   void unlock_in_parent() { mutex_.unlock(); }
@@ -37,6 +42,7 @@ private:
   std::shared_ptr<Listener> listener_;
   const Listener *running_ = nullptr;
   std::deque<Event> queue_;
+  std::deque<Event> recent_;
   size_t dropped_ = 0;
   bool has_thread_ = false;
   uint32_t thread_ = 0;

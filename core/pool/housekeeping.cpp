@@ -41,9 +41,9 @@ void look_for_orphan(State &pool, Member &member, uint64_t seen) {
 void sample(State &pool, Member &member) {
   const uint64_t seen = member.slot->word;
   if (word::phase(seen) == word::kIdle && member.group->members == 1 &&
-      ((seen ^ member.seen_word) & word::kGeneration) != 0) {
-    // In use, and with no other to gather its load on. It may have come back just after the last
-    // look.
+      pool.counted > kTimedPerTick && ((seen ^ member.seen_word) & word::kGeneration) != 0) {
+    // In use, with no other to gather its load on, and one of too many to time. It may have come
+    // back just after the last look.
     pool.observe(member, seen);
     member.seen_at -= kTick;
     return;
@@ -74,7 +74,7 @@ void reap(State &pool) {
       static_cast<int64_t>(static_cast<double>(expired.size()) * pool.settings.reap_fraction);
   int64_t to_close = std::min(std::max<int64_t>(share, 1), pool.open() - pool.settings.min_size);
   for (Member *member : expired) {
-    to_close-- > 0 ? doom(pool, *member) : mark_outdated(pool, *member);
+    to_close-- > 0 ? doom(pool, *member, Ending::idle) : mark_outdated(pool, *member, Ending::idle);
   }
 }
 
@@ -97,7 +97,7 @@ void ask_for_upkeep(State &pool) {
 // Gives when the member next needs a look.
 Time age(State &pool, Member &member) {
   if (pool.now >= member.expires) {
-    doom(pool, member);
+    doom(pool, member, Ending::lifetime);
   }
   if (member.doomed) {
     return kNever;
@@ -138,6 +138,7 @@ void tick(State &pool) {
   for (size_t index = pool.watched.size(); index-- > 0;) {
     sample(pool, *pool.watched[index]);
   }
+  measure_load(pool);
   if (pool.now >= pool.next_chores) {
     do_chores(pool);
   }

@@ -40,6 +40,7 @@ void count_as_draining(State &pool, Member &member) {
     return;
   }
   member.doomed = true;
+  note_ending(member, Ending::discarded);
   member.task_deadline = pool.now + kGraceAfterDeadline;
   pool.schedule(member.task_deadline);
   pool.shelf.unlist(member);

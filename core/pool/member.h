@@ -2,6 +2,7 @@
 
 #include "pool/adapter.h"
 #include "pool/chain.h"
+#include "pool/ending.h"
 #include "pool/slot.h"
 
 #include <list>
@@ -44,6 +45,7 @@ struct Member {
   bool stuck = false;    // past the task's deadline, and no longer counted toward any limit
   bool outdated = false; // serves until its turn comes to be replaced
 
+  Time task_began{};
   Time task_deadline = kNever;
   Time heir_until = kNever;    // when the heir stops counting on it
   bool supersedes = false;     // once connected, an outdated member goes
@@ -54,6 +56,8 @@ struct Member {
   bool doomed = false;
   bool suspect = false;
   bool upkeep_due = false;
+
+  std::optional<Ending> ending; // once it is known that it will close
 
   bool listed = false; // on the shelf
   Link<Member> in_group;
@@ -77,6 +81,11 @@ struct Member {
   Time unused_since{};
   bool leak_reported = false;
 
+  // Of the latest borrow that came through the pool, whose `held_since` is exact.
+  uint64_t lent_in = 0;
+  bool timed = false;
+  bool began_alone = false;
+
   // The labels that the borrow of this generation asked for, where they are not its group's.
   uint64_t asked_in = 0;
   Labels asked;
@@ -96,5 +105,9 @@ inline bool is_in_use(const Member &member) {
 }
 
 void set_resting(Member &member, bool resting);
+
+inline void note_ending(Member &member, Ending ending) {
+  member.ending = member.ending.value_or(ending);
+}
 
 } // namespace forebay::pool

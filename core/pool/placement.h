@@ -8,6 +8,12 @@
 
 namespace forebay::pool {
 
+struct NodeTotals {
+  int64_t borrows = 0; // as of the last tick
+  int64_t opened = 0;
+  int64_t connect_failures = 0;
+};
+
 // The engine's counts for one place that it connects to, under the pool's lock.
 struct Node {
   using Listed = Chain<Member, &Member::in_node>;
@@ -23,6 +29,7 @@ struct Node {
   int64_t opening = 0;
   int64_t mending = 0;
   int64_t resting = 0;
+  NodeTotals totals;
 
   int64_t open() const { return staying - opening; }
   int64_t busy() const { return open() - resting; }

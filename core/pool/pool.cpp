@@ -79,9 +79,9 @@ void place_by(State &pool, std::shared_ptr<Placement> placement) {
   }
 }
 
-void doom_all(State &pool) {
+void doom_all(State &pool, Ending ending) {
   for (Member &member : pool.members) {
-    doom(pool, member);
+    doom(pool, member, ending);
   }
 }
 
@@ -176,6 +176,19 @@ forebay_stats Pool::stats() const {
   return take_stats(*state_);
 }
 
+Readings Pool::readings() const {
+  const Lock lock(*state_);
+  if (!state_->ready) {
+    dispatch(*state_); // as in `stats`
+  }
+  return take_readings(*state_);
+}
+
+bool Pool::probe() const {
+  const Lock lock(*state_);
+  return probe_server(*state_);
+}
+
 Settings Pool::settings() const {
   const Lock lock(*state_);
   return state_->settings;
@@ -197,6 +210,7 @@ void Pool::configure(Settings settings, std::shared_ptr<Adapter> adapter, Existi
   }
   const Duration old_lifetime = pool.settings.max_lifetime;
   apply(pool, std::move(settings));
+  restart_measuring(pool);
   for (Member &member : pool.members) {
     member.slot->query_timeout = pool.settings.query_timeout;
     if (member.resource != nullptr && old_lifetime != pool.settings.max_lifetime) {
@@ -207,7 +221,7 @@ void Pool::configure(Settings settings, std::shared_ptr<Adapter> adapter, Existi
   pool.next_chores = pool.now;
   pool.schedule(pool.now);
   if (existing == Existing::go) {
-    doom_all(pool);
+    doom_all(pool, Ending::reconfigured);
   }
   shed_surplus(pool);
   if (adapter != nullptr) {
@@ -232,7 +246,7 @@ void Pool::look(const std::function<void(const State &)> &read) const {
 void Pool::replace_placement(std::shared_ptr<Placement> placement) const {
   with_state([&](State &pool) {
     place_by(pool, std::move(placement));
-    doom_all(pool);
+    doom_all(pool, Ending::reconfigured);
     try_connecting_again(pool);
   });
 }
@@ -247,7 +261,7 @@ void Pool::refresh() const {
   const Lock lock(*state_);
   require_open(*state_);
   for (Member &member : state_->members) {
-    mark_outdated(*state_, member);
+    mark_outdated(*state_, member, Ending::refresh);
   }
   try_connecting_again(*state_);
 }
@@ -255,7 +269,7 @@ void Pool::refresh() const {
 void Pool::purge() const {
   const Lock lock(*state_);
   require_open(*state_);
-  doom_all(*state_);
+  doom_all(*state_, Ending::purge);
   try_connecting_again(*state_);
 }
 
@@ -263,10 +277,21 @@ void Pool::set_suspended(bool suspended) const {
   const Lock lock(*state_);
   require_open(*state_);
   state_->suspended = suspended;
+  state_->drained = state_->drained && suspended;
   for (Member &member : state_->members) {
     state_->shelf.hold(member);
   }
   dispatch(*state_);
+}
+
+void Pool::drain() const {
+  with_state([](State &pool) {
+    pool.suspended = pool.drained = true;
+    doom_all(pool, Ending::purge);
+    for (Member &member : pool.members) {
+      pool.shelf.hold(member); // an irreplaceable one stays
+    }
+  });
 }
 
 void Pool::close(Duration timeout) const {
@@ -279,7 +304,7 @@ void Pool::close(Duration timeout) const {
   while (Wait *wait = pool.waiters.oldest()) {
     fail_wait(pool, *wait, explain_closed(pool));
   }
-  doom_all(pool);
+  doom_all(pool, Ending::pool_closed);
   let_go_if_finished(pool);
   pool.changed.notify_all();
   const Time forget_connects = pool.closed_at + kPatienceWithConnects;

@@ -2,6 +2,7 @@
 
 #include "pool/adapter.h"
 #include "pool/host.h"
+#include "pool/readings.h"
 #include "pool/request.h"
 #include "pool/settings.h"
 
@@ -37,6 +38,9 @@ public:
 
   void wait_ready(Duration timeout) const;
   forebay_stats stats() const;
+  Readings readings() const;
+  // See `probe_server`.
+  bool probe() const;
   Settings settings() const;
   // True once its one resource has proved irreplaceable.
   bool is_sole() const;
@@ -54,6 +58,8 @@ public:
   void refresh() const;
   void purge() const;
   void set_suspended(bool suspended) const;
+  // Suspends and purges, and opens nothing until it is resumed.
+  void drain() const;
   // Throws FOREBAY_TIMEOUT if members are left after `timeout`; it is closed all the same.
   void close(Duration timeout) const;
 

@@ -14,18 +14,8 @@ constexpr size_t kHoldersNamed = 5;
 constexpr size_t kHoldersExamined = 256;
 
 std::string describe_holders(const State &pool) {
-  std::vector<std::pair<Duration, const Member *>> holders;
-  for (const Member *member :
-       std::span(pool.watched).first(std::min(pool.watched.size(), kHoldersExamined))) {
-    if (const uint64_t seen = member->slot->word; word::phase(seen) == word::kLent) {
-      const bool sampled = ((seen ^ member->seen_word) & word::kGeneration) == 0;
-      holders.emplace_back(sampled ? pool.now - member->held_since : Duration{}, member);
-    }
-  }
-  std::sort(holders.rbegin(), holders.rend());
-  holders.resize(std::min(holders.size(), kHoldersNamed));
   std::string list;
-  for (const auto &[held, member] : holders) {
+  for (const auto &[held, member] : longest_holds(pool, kHoldersExamined, kHoldersNamed)) {
     list += text("\n  {}, held for {}", describe_borrow(*member), describe(held));
   }
   return list;
@@ -72,6 +62,20 @@ forebay_stats take_stats(State &pool) {
   stats.stuck = pool.stuck;
   stats.waiting = static_cast<int64_t>(pool.waiters.size());
   return stats;
+}
+
+std::vector<Hold> longest_holds(const State &pool, size_t examined, size_t most) {
+  std::vector<Hold> holders;
+  for (const Member *member :
+       std::span(pool.watched).first(std::min(pool.watched.size(), examined))) {
+    if (const uint64_t seen = member->slot->word; word::phase(seen) == word::kLent) {
+      const bool sampled = ((seen ^ member->seen_word) & word::kGeneration) == 0;
+      holders.emplace_back(sampled ? pool.now - member->held_since : Duration{}, member);
+    }
+  }
+  std::sort(holders.rbegin(), holders.rend());
+  holders.resize(std::min(holders.size(), most));
+  return holders;
 }
 
 std::string describe_borrow(const Member &member) {

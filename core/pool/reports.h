@@ -6,6 +6,10 @@ namespace forebay::pool {
 
 forebay_stats take_stats(State &pool);
 
+using Hold = std::pair<Duration, const Member *>;
+// Longest first, of those among the first `examined` members that are watched.
+std::vector<Hold> longest_holds(const State &pool, size_t examined, size_t most);
+
 // "connection 3, taken by thread 812 at app.py:40"
 std::string describe_borrow(const Member &member);
 

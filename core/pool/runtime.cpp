@@ -46,6 +46,9 @@ double Runtime::random() {
 }
 
 void Runtime::post(std::function<void()> job) {
+  if (const auto due = due_job_.exchange(nullptr)) {
+    workers_.post(due);
+  }
   if (exit_hooks_ >= kMostExitHooks) {
     workers_.post(std::move(job));
     return;
@@ -95,6 +98,7 @@ void Runtime::after_fork_in_child() {
   this_thread = {};
   tables_mutex().unlock();
   new (&self.workers_) Workers;
+  self.due_job_ = self.first_use_job_.load();
   self.events_.restart_in_child();
   self.housekeeper_.restart_in_child();
   forking = false;

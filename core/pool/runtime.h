@@ -14,6 +14,9 @@ public:
   Pool open(uint64_t key, Settings settings, std::shared_ptr<Adapter> adapter,
             std::shared_ptr<Placement> placement = nullptr);
   void listen(Events::Listener listener) { events_.listen(std::move(listener)); }
+  std::vector<Event> recent_events() { return events_.recent(); }
+  // In each forked child, `job` runs on a worker once a pool is first used there.
+  void on_first_use_in_child(void (*job)()) { first_use_job_ = job; }
 
   Time now() override { return std::chrono::steady_clock::now(); }
   double random() override;
@@ -39,6 +42,8 @@ private:
   std::mutex one_fork_;
   std::atomic<bool> exiting_{false};
   std::atomic<int> exit_hooks_{0};
+  std::atomic<void (*)()> first_use_job_{nullptr};
+  std::atomic<void (*)()> due_job_{nullptr};
 };
 
 } // namespace forebay::pool

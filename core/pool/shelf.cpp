@@ -1,12 +1,14 @@
 #include "pool/shelf.h"
 
-#include "pool/placement.h"
+#include "pool/state.h"
 
 namespace forebay::pool {
 
 void set_resting(Member &member, bool resting) {
-  if (std::exchange(member.resting, resting) != resting && member.node != nullptr) {
-    member.node->resting += resting ? 1 : -1;
+  const int64_t change = (resting ? 1 : 0) - (std::exchange(member.resting, resting) ? 1 : 0);
+  member.pool->resting += change;
+  if (member.node != nullptr) {
+    member.node->resting += change;
   }
 }
 

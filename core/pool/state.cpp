@@ -90,7 +90,11 @@ void State::unwatch(Member &member) {
 void State::observe(Member &member, uint64_t word) {
   const uint64_t generations = (word & word::kGeneration) - (member.seen_word & word::kGeneration);
   if (generations != 0) {
-    totals.borrows += static_cast<int64_t>(generations / word::kOneGeneration);
+    const auto borrows = static_cast<int64_t>(generations / word::kOneGeneration);
+    totals.borrows += borrows;
+    if (member.node != nullptr) {
+      member.node->totals.borrows += borrows;
+    }
     member.held_since = now;
     member.leak_reported = false;
     shelf.note_borrow(member);

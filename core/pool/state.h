@@ -9,10 +9,15 @@
 //   housekeeping.h  what time does to members and waiters
 //   interrupts.h    cancelling, severing and revoking borrows
 //   reports.h       statistics and explanations
+//   measures.h      histograms, and how loaded the pool is
+//   reach.h         whether the server answers
+//   readings.h      all of that, for operators
 
 #include "pool/groups.h"
 #include "pool/host.h"
+#include "pool/measures.h"
 #include "pool/placement.h"
+#include "pool/reach.h"
 #include "pool/settings.h"
 #include "pool/shelf.h"
 #include "pool/wait_queue.h"
@@ -47,6 +52,7 @@ struct Contents {
   int64_t stuck = 0;
   int64_t outdated = 0;
 
+  int64_t resting = 0; // kept by `set_resting`
   int64_t in_background = 0;
   int64_t owed = 0; // connects that replace closed members, even above min_size
 
@@ -57,6 +63,10 @@ struct Contents {
   Time next_reap{};
   Time next_upkeep{};
   forebay_stats totals{};
+  int64_t borrows_read = 0; // the most that any readings gave
+  Measures measures;
+  Sampler sampler;
+  Reach reach;
 };
 
 struct State : Contents, std::enable_shared_from_this<State> {
@@ -77,6 +87,7 @@ struct State : Contents, std::enable_shared_from_this<State> {
   uint64_t refused_secret = 0;
   bool vetting = false; // the adapter `matches`
   bool suspended = false;
+  bool drained = false; // suspended, and it opens nothing
   bool closed = false;
   Time closed_at{};
   Time now{}; // read when the lock was taken

@@ -66,7 +66,7 @@ bool may_log_in(State &pool, const Identity &identity) {
   }
   const bool alone = !pool.settings.fail_fast &&
                      (identity.failures > 0 || (!identity.proven && pool.adapter->logs_in()));
-  return !(alone && identity.opening > 0) && pool.stuck < most_stuck(pool);
+  return !pool.drained && !(alone && identity.opening > 0) && pool.stuck < most_stuck(pool);
 }
 
 bool may_connect(State &pool, const Identity &identity) {
@@ -100,7 +100,7 @@ bool supply(State &pool, Group &group) {
   } else if (!own && victim->adapter->reauthenticates()) {
     start_reauthentication(pool, *victim, group);
   } else {
-    start_close(pool, *victim, &group);
+    start_close(pool, *victim, Ending::evicted, &group);
     if (group.vetting != nullptr) {
       group.vetting->wants_new = true;
     }
@@ -119,10 +119,11 @@ void replenish(State &pool) {
   }
 }
 
-void mark_outdated(State &pool, Member &member) {
+void mark_outdated(State &pool, Member &member, Ending ending) {
   if (member.group->identity->login) {
-    doom(pool, member); // other logins connect only on demand
+    doom(pool, member, ending); // other logins connect only on demand
   } else if (!pool.sole && !member.doomed && member.task != Task::vacant) {
+    note_ending(member, ending);
     pool.recount(member, [&] { member.outdated = true; });
     pool.shelf.hold(member);
   }
@@ -139,26 +140,27 @@ void replace_outdated(State &pool) {
       successor->supersedes = true;
     }
   } else if (Member *old = pick_outdated(pool); old->resting) {
-    start_close(pool, *old);
+    start_close(pool, *old, Ending::refresh);
     ++pool.owed;
   }
 }
 
-void doom(State &pool, Member &member) {
+void doom(State &pool, Member &member, Ending ending) {
   if (member.doomed || (pool.sole && !pool.closed)) {
     return;
   }
   member.doomed = true;
+  note_ending(member, ending);
   pool.recount(member, [&] { member.outdated = false; });
   if (pool.shelf.hold(member)) {
-    start_close(pool, member);
+    start_close(pool, member, ending);
   }
 }
 
 void shed_surplus(State &pool) {
   for (auto member = pool.members.rbegin(); member != pool.members.rend(); ++member) {
     if (pool.shelf.hold(*member) && !pool.sole && pool.staying() > pool.limit()) {
-      start_close(pool, *member);
+      start_close(pool, *member, Ending::surplus);
     }
   }
 }
@@ -170,8 +172,9 @@ void note_connected(State &pool, Member &member) {
   }
   end_back_off(pool, identity);
   identity.proven = true;
+  note_server_answer(pool);
   if (std::exchange(member.supersedes, false) && pool.outdated > 0) {
-    doom(pool, *pick_outdated(pool));
+    doom(pool, *pick_outdated(pool), Ending::refresh);
   }
 }
 
@@ -185,6 +188,11 @@ void note_connect_failure(State &pool, Identity &identity, Error error) {
   }
   const bool refused =
       error.status != FOREBAY_CONNECT_FAILED && error.status != FOREBAY_CONNECTION_LOST;
+  if (refused) {
+    note_server_answer(pool);
+  } else {
+    pool.reach.failure = error.message;
+  }
   if (identity.failures == 0 || refused != identity.refused) {
     pool.log(FOREBAY_LOG_WARNING, text("cannot connect: {}", error.message));
     identity.failures = 0;
@@ -232,6 +240,8 @@ void end_back_off(State &pool, Identity &identity) {
 
 void note_lost(State &pool, Member &member, const std::string &cause) {
   ++pool.totals.lost;
+  pool.reach.lost_one = true;
+  note_ending(member, Ending::lost);
   if (member.node != nullptr) {
     if (Placement *placement = pool.placement_of(member)) {
       placement->note_lost(member, cause);

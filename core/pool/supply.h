@@ -17,11 +17,11 @@ bool supply(State &pool, Group &group);
 void replenish(State &pool);
 
 // Members marked outdated are replaced one at a time, the new one first where there is room.
-void mark_outdated(State &pool, Member &member);
+void mark_outdated(State &pool, Member &member, Ending ending);
 void replace_outdated(State &pool);
 
 // It closes now if it is idle, or else when it comes back.
-void doom(State &pool, Member &member);
+void doom(State &pool, Member &member, Ending ending = Ending::node);
 // Closes idle members while the pool is above its limit; lent ones go as they come back.
 void shed_surplus(State &pool);
 

@@ -101,6 +101,9 @@ void begin_life(State &pool, Member &member) {
 
 void conclude_connect(State &pool, Member &member, Errand &errand, Group *heir) {
   Placement *placement = pool.placement_of(member);
+  if (member.node != nullptr) {
+    ++(errand.failure ? member.node->totals.connect_failures : member.node->totals.opened);
+  }
   if (errand.failure) {
     Identity &identity = *member.group->identity;
     const bool blamed =
@@ -118,6 +121,7 @@ void conclude_connect(State &pool, Member &member, Errand &errand, Group *heir) 
   member.resource = std::move(errand.made);
   begin_life(pool, member);
   ++pool.totals.opened;
+  pool.measures.connect.add(pool.now - member.task_began);
   if (!member.doomed) {
     note_connected(pool, member);
   }
@@ -128,7 +132,7 @@ void conclude_connect(State &pool, Member &member, Errand &errand, Group *heir) 
     note_node_failure(pool, *member.group->identity);
   }
   if (member.doomed || pool.sole) {
-    start_close(pool, member);
+    start_close(pool, member, Ending::surplus);
     return;
   }
   pool.sole = member.resource->irreplaceable();
@@ -148,7 +152,7 @@ void conclude_reauthentication(State &pool, Member &member, Errand &errand, Grou
   if (errand.failure && errand.failure->status == FOREBAY_LOGIN_REFUSED && !member.doomed) {
     note_connect_failure(pool, *member.group->identity, std::move(*errand.failure));
   }
-  start_close(pool, member, member.stuck ? nullptr : heir);
+  start_close(pool, member, Ending::evicted, member.stuck ? nullptr : heir);
 }
 
 void conclude_mending(State &pool, Member &member, const Errand &errand, Group *heir) {
@@ -160,8 +164,11 @@ void conclude_mending(State &pool, Member &member, const Errand &errand, Group *
     // With `fail_fast` only a borrower starts a connect, which may create a file.
     const bool replaced = !member.stuck && !errand.failure && !pool.settings.fail_fast;
     pool.owed += replaced && !member.group->identity->login ? 1 : 0;
-    start_close(pool, member);
+    start_close(pool, member, Ending::unclean);
     return;
+  }
+  if (errand.task == Task::check) {
+    note_server_answer(pool);
   }
   if (reset) {
     member.resource->labels.clear();
@@ -181,6 +188,7 @@ void conclude_mending(State &pool, Member &member, const Errand &errand, Group *
 
 void conclude_close(State &pool, Member &member, Errand &errand) {
   ++pool.totals.closed;
+  ++pool.measures.closes[static_cast<size_t>(member.ending.value_or(Ending::discarded))];
   member.resource->add_counts_to(pool.totals);
   pool.sole = pool.sole && pool.open() > 0;
   errand.made = std::move(member.resource);
@@ -241,6 +249,7 @@ void launch(State &pool, Member &member, bool stale) {
   const Settings &settings = pool.settings;
   const bool connecting = member.task == Task::connect;
   const Duration timeout = connecting ? settings.connect_timeout : settings.validation_timeout;
+  member.task_began = pool.now;
   member.task_deadline = pool.sole && !pool.closed ? kNever : after(pool.now, timeout);
   pool.schedule(member.task_deadline);
   pool.watch(member);
@@ -381,7 +390,8 @@ void start_reset(State &pool, Member &member, Group &heir) {
   start_mending(pool, member, Task::reset, &heir);
 }
 
-void start_close(State &pool, Member &member, Group *heir) {
+void start_close(State &pool, Member &member, Ending ending, Group *heir) {
+  note_ending(member, ending);
   member.doomed = true;
   start(pool, member, Task::close, heir);
 }

@@ -14,7 +14,7 @@ void start_check(State &pool, Member &member, Group *heir);
 void start_match(State &pool, Member &member, Group &heir, bool stale);
 void start_reauthentication(State &pool, Member &member, Group &heir);
 void start_reset(State &pool, Member &member, Group &heir);
-void start_close(State &pool, Member &member, Group *heir = nullptr);
+void start_close(State &pool, Member &member, Ending ending = Ending::node, Group *heir = nullptr);
 
 // Gives up on a task that is past its deadline, and on an heir that has waited long enough.
 void supervise_task(State &pool, Member &member);

@@ -10,7 +10,7 @@ using Calls = Rig;
 
 TEST_F(Calls, OnlyABorrowThatMadeOneIsSettled) {
   open(1, 1);
-  release(borrow());
+  use_up_timing();
   EXPECT_EQ(script->settles, 0);
   const uint64_t handle = borrow();
   make_call(handle);

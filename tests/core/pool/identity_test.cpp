@@ -34,6 +34,7 @@ TEST_F(Identities, AHintServesOnlyTheSameLoginAndPool) {
   script->reauthenticates = true;
   open(0, 1);
   const std::string token(200, 't');
+  use_up_timing(as("ann"));
   const uint64_t handle = borrow(as("ann"));
   release(handle);
   const auto hinted = [&](uint64_t pool_key, const Request &request) {

@@ -32,7 +32,7 @@ TEST_F(Race, LostWakeUpWhenTheReturnComesFirst) {
 
 TEST_F(Race, LostWakeUpWhenTheWaiterComesFirst) {
   open(1, 1);
-  release(borrow());
+  use_up_timing();
   const uint64_t handle = borrow_hinted(key, 0);
   const Waiter waiter = wait();
   EXPECT_FALSE(return_untouched(handle));

@@ -220,6 +220,12 @@ std::vector<uint64_t> Rig::borrow_many(size_t count) {
   return handles;
 }
 
+void Rig::use_up_timing(const Request &request) {
+  for (int64_t round = 0; round < kTimedPerTick; ++round) {
+    release(borrow(request));
+  }
+}
+
 void Rig::release_all(const std::vector<uint64_t> &handles) {
   for (const uint64_t handle : handles) {
     release(handle);

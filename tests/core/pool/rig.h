@@ -130,6 +130,8 @@ protected:
   // Runs the jobs that the borrow needs.
   uint64_t borrow(const Request &request = {});
   std::vector<uint64_t> borrow_many(size_t count);
+  // Borrows and returns until the pool has timed enough, so that the fast paths are open.
+  void use_up_timing(const Request &request = {});
   static void release_all(const std::vector<uint64_t> &handles);
   std::set<uint64_t> ids_of_all();
   forebay_stats stats() { return pool->stats(); }

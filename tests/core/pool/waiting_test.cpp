@@ -140,12 +140,12 @@ TEST_F(Waiting, ATimeoutGivesTheDriversWords) {
 
 TEST_F(Waiting, ARepeatedBorrowNeedsOnlyTheFastPaths) {
   open(3, 3);
-  release(borrow());
+  use_up_timing();
   for (int round = 0; round < 100; ++round) {
     ASSERT_TRUE(return_untouched(borrow_hinted(key, 0)));
   }
   EXPECT_EQ(borrow_hinted(key + 8, 0), 0U) << "another pool, with the same hint";
-  EXPECT_EQ(stats().borrows, 101);
+  EXPECT_EQ(stats().borrows, kTimedPerTick + 100);
 }
 
 } // namespace

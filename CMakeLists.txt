@@ -85,12 +85,13 @@ add_core(txn forebay_pool)
 add_core(manager forebay_odbc forebay_cluster forebay_txn)
 require_header(forebay_manager toml++/toml.h libtomlplusplus-dev)
 add_subdirectory(core/admin/console)
+add_core(admin forebay_manager forebay_http forebay_console)
 
 file(GLOB capi_sources CONFIGURE_DEPENDS capi/*.cpp)
 add_library(forebay SHARED ${capi_sources})
 add_library(Forebay::forebay ALIAS forebay)
 compile_by_folder(forebay)
-target_link_libraries(forebay PRIVATE forebay_manager)
+target_link_libraries(forebay PRIVATE forebay_admin)
 target_include_directories(forebay PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/capi/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

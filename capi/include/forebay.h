@@ -392,6 +392,42 @@ int32_t forebay_pool_on_node(forebay_pool pool, forebay_node_callback callback, 
  * nodes. An address has at most 261 bytes. */
 int32_t forebay_conn_node(forebay_conn conn, char *address, size_t capacity, forebay_error **error);
 
+/* ---- Operations ------------------------------------------------------------------------------ */
+
+/* Every pool of the process is covered, and so are those of the processes that share a listener
+ * with it. docs/operations.md has the formats. Each text is the caller's, for forebay_text_free. */
+
+/* The bodies of /health/ready, /metrics and /api/pools, for a program with a web server of its own.
+ * `ready` gets 1 or 0; either output of forebay_health may be NULL. It borrows nothing, and waits
+ * up to 250 ms for servers that have not been heard from. */
+int32_t forebay_health(int32_t *ready, char **json, forebay_error **error);
+int32_t forebay_metrics(char **text, forebay_error **error);
+int32_t forebay_status(char **json, forebay_error **error);
+
+/* A JSON array, as `advice` in forebay_status, from what this process has measured. */
+int32_t forebay_pool_advice(forebay_pool pool, char **json, forebay_error **error);
+
+void forebay_text_free(char *text);
+
+typedef uint64_t forebay_listener;
+
+/* Starts the admin listener, on threads of its own. The options are those of a file's [admin]:
+ * `listen`, `token`, `token_file` and `hosts`. FOREBAY_INVALID_ARGUMENT also says that the address
+ * is in use. A forked child keeps the handle, and joins the listener when it first uses a pool. */
+int32_t forebay_serve(const forebay_option *options, size_t option_count,
+                      forebay_listener *listener, forebay_error **error);
+
+/* Gives up to `capacity` open listeners, oldest first, and in `count` how many there are. */
+int32_t forebay_listener_list(forebay_listener *listeners, size_t capacity, size_t *count,
+                              forebay_error **error);
+
+/* Such as "http://127.0.0.1:9090"; and the bearer token, as given or generated. */
+int32_t forebay_listener_url(forebay_listener listener, char **url, forebay_error **error);
+int32_t forebay_listener_token(forebay_listener listener, char **token, forebay_error **error);
+
+/* The port is free on return, unless another process shares it. Closing twice is no error. */
+int32_t forebay_listener_close(forebay_listener listener, forebay_error **error);
+
 /* ---- Identities and labels ------------------------------------------------------------------- */
 
 typedef struct forebay_login forebay_login;

@@ -224,6 +224,18 @@ Options::Options(Kind kind) : kind_(kind) {
   values_.max_per_identity = values_.max_size;
 }
 
+std::vector<std::pair<const OptionInfo *, std::optional<std::string>>> Options::as_written() const {
+  std::vector<std::pair<const OptionInfo *, std::optional<std::string>>> all;
+  for (const Option &option : table()) {
+    if (is_for_odbc() || !option.odbc_only) {
+      const auto written = written_.find(option.name);
+      all.emplace_back(&describe_option(option.name),
+                       written == written_.end() ? std::nullopt : std::optional(written->second));
+    }
+  }
+  return all;
+}
+
 Options Options::with(std::span<const Assignment> changes) const {
   Options next = *this;
   Values &values = next.values_;
@@ -246,9 +258,13 @@ Options Options::with(std::span<const Assignment> changes) const {
     }
     if ((!change.value && !key) || (first && option.type.repeats)) {
       store_default(option, values);
+      next.written_.erase(option.name);
     }
     if (change.value) {
       at_place(change.place, [&] { store(option, key, *change.value, values); });
+      std::string &written = next.written_[option.name];
+      written.resize(option.type.repeats ? written.size() : 0);
+      written += key ? "" : (written.empty() ? "" : ", ") + *change.value;
     }
     if (option.default_value == kMinSize) {
       next.prewarm_follows_ = !change.value;

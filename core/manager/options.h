@@ -53,11 +53,21 @@ public:
   const Principals &principals() const { return values_.principals; }
   bool is_for_odbc() const { return kind_ == Kind::odbc; }
 
-  bool operator==(const Options &) const = default;
+  // Each option of this kind of pool, with its text if it was set. A list's items are joined, and a
+  // table's entries are left out.
+  std::vector<std::pair<const OptionInfo *, std::optional<std::string>>> as_written() const;
+
+  // However they were spelt.
+  bool operator==(const Options &other) const {
+    return kind_ == other.kind_ && values_ == other.values_ &&
+           prewarm_follows_ == other.prewarm_follows_ &&
+           max_per_identity_follows_ == other.max_per_identity_follows_;
+  }
 
 private:
   Kind kind_;
   Values values_{};
+  std::map<std::string_view, std::string> written_; // by the option's own name
   // These have no value of their own.
   bool prewarm_follows_ = true;
   bool max_per_identity_follows_ = true;

@@ -8,6 +8,7 @@ import importlib
 import typing
 
 from . import _events, _native
+from ._admin import Advice, Listener, health, listeners, metrics, serve, status
 from ._callbacks import Request
 from ._constants import *  # noqa: F403
 from ._dbapi import (
@@ -74,6 +75,7 @@ __all__ = [
     "NUMBER",
     "ROWID",
     "STRING",
+    "Advice",
     "ArrowResult",
     "Binary",
     "BinaryNull",
@@ -92,6 +94,7 @@ __all__ = [
     "InterfaceError",
     "InternalError",
     "Lease",
+    "Listener",
     "LoginRefused",
     "Node",
     "NodeEvent",
@@ -123,17 +126,22 @@ __all__ = [
     "drivers",
     "getDecimalSeparator",
     "get_pool",
+    "health",
     "last_recovery",
     "library_path",
+    "listeners",
     "load",
     "lowercase",
+    "metrics",
     "native_uuid",
     "odbcversion",
     "paramstyle",
     "pooling",
     "pools",
     "recover",
+    "serve",
     "setDecimalSeparator",
+    "status",
     "threadsafety",
     "transaction",
     "version",

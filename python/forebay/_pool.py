@@ -10,6 +10,7 @@ from datetime import timedelta
 from typing import Any, TypeVar
 
 from . import _native
+from ._admin import Advice, advice_for
 from ._callbacks import Callbacks, require_callable, take_hooks
 from ._errors import Error
 from ._nodes import STATES, Node, NodeEvent
@@ -108,6 +109,10 @@ class BasePool(_native.PoolBase[_Lent]):
                 raise
             return self._at_close
         return Stats(bool(ready), bool(suspended), *counts, nodes=nodes)
+
+    def advice(self) -> list[Advice]:
+        """What the pool's recent use says of its settings. Empty if there is nothing to say."""
+        return advice_for(self._handle)
 
     def configure(self, /, **options: Option) -> None:
         """Changes the given options, all or none. `None` restores a default."""

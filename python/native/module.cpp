@@ -112,15 +112,15 @@ forebay_pool find(const std::string &name) {
   return pool;
 }
 
-std::vector<forebay_pool> handles() {
-  std::vector<forebay_pool> pools;
+template <auto List> std::vector<uint64_t> handles() {
+  std::vector<uint64_t> listed;
   size_t count = 0;
   do {
-    pools.resize(count);
-    call(forebay_pool_list, pools.data(), pools.size(), &count);
-  } while (count > pools.size());
-  pools.resize(count);
-  return pools;
+    listed.resize(count);
+    call(List, listed.data(), listed.size(), &count);
+  } while (count > listed.size());
+  listed.resize(count);
+  return listed;
 }
 
 bool is_odbc(forebay_pool pool) {
@@ -270,6 +270,18 @@ int32_t effect_of(forebay_conn conn, const std::string &sql) {
   return effect;
 }
 
+template <auto Function, typename... Values> std::string text_from(Values... values) {
+  char *given = nullptr;
+  call(Function, values..., &given);
+  return std::unique_ptr<char, decltype(&forebay_text_free)>(given, forebay_text_free).get();
+}
+
+forebay_listener serve(const Assignments &assignments) {
+  forebay_listener listener = 0;
+  call(forebay_serve, options_of(assignments).data(), assignments.size(), &listener);
+  return listener;
+}
+
 template <auto Function> void control(forebay_pool pool) { call(Function, pool); }
 
 void define(py::module_ &module) {
@@ -302,7 +314,7 @@ void define(py::module_ &module) {
       .def("data_sources", installed<forebay_data_sources>)
       .def("load", load)
       .def("find", find)
-      .def("handles", handles)
+      .def("handles", handles<forebay_pool_list>)
       .def("is_odbc", is_odbc)
       .def("library_path", library_path)
       .def("configure", configure)
@@ -319,6 +331,16 @@ void define(py::module_ &module) {
       .def("configure_transactions", configure_transactions)
       .def("recover", recovery<forebay_recover>)
       .def("last_recovery", recovery<forebay_last_recovery>)
+      .def("health", [] { return text_from<forebay_health>(nullptr); })
+      .def("metrics", [] { return text_from<forebay_metrics>(); })
+      .def("status", [] { return text_from<forebay_status>(); })
+      .def("advice", [](forebay_pool pool) { return text_from<forebay_pool_advice>(pool); })
+      .def("serve", serve)
+      .def("listeners", handles<forebay_listener_list>)
+      .def("listener_url", [](uint64_t handle) { return text_from<forebay_listener_url>(handle); })
+      .def("listener_token",
+           [](uint64_t handle) { return text_from<forebay_listener_token>(handle); })
+      .def("listener_close", control<forebay_listener_close>)
       .def("start_events", [](py::handle log) { start_events(log.ptr()); })
       .def("stop_callbacks", stop_callbacks);
 }

@@ -122,6 +122,7 @@ int run_manager_tests(void);
 int run_txn_tests(void);
 int run_retry_tests(void);
 int run_node_tests(void);
+int run_admin_tests(void);
 
 /* What a child process of run_process_tests does before it ends. */
 int run_scene(const char *name);

@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 
 # One program for each folder, named <folder>_tests and linked with that folder of core.
-foreach(folder pool odbc cluster txn manager)
+foreach(folder pool odbc cluster txn manager admin)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(sources)
     add_executable(${folder}_tests ${sources})
@@ -13,3 +13,4 @@ foreach(folder pool odbc cluster txn manager)
 endforeach()
 # The fake clock's helpers.
 target_sources(cluster_tests PRIVATE pool/rig.cpp)
+target_sources(admin_tests PRIVATE pool/rig.cpp)

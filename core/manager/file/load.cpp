@@ -25,6 +25,8 @@ struct Files {
   std::map<fs::path, std::vector<Declaration>> loaded;
 };
 
+constinit PrepareAdmin prepare_admin = nullptr;
+
 Files &files() { return guarded_over_forks<Files>(); }
 
 [[gnu::constructor]] void prepare_for_forks() {
@@ -98,6 +100,7 @@ void load_locked(const std::string &path) {
     }
     transactions = read_transaction_setup(*sections.transactions, file.parent_path());
   }
+  const auto apply_admin = prepare_admin != nullptr ? prepare_admin(file, sections.admin) : [] {};
   const auto before = files().loaded.find(file);
   redeclare(before == files().loaded.end() ? std::span<Declaration>() : before->second, pools);
   if (transactions) {
@@ -111,6 +114,7 @@ void load_locked(const std::string &path) {
   for (const Remark &remark : remarks) {
     pool::Runtime::instance().log(FOREBAY_LOG_WARNING, remark.pool, remark.message);
   }
+  apply_admin();
 }
 
 } // namespace
@@ -139,6 +143,8 @@ void load_file(std::optional<std::string> path) {
   const std::lock_guard lock(files().mutex);
   load_locked(*path);
 }
+
+void on_admin_section(PrepareAdmin prepare) { prepare_admin = prepare; }
 
 void load_default_file() {
   if (const auto path = default_path()) {

@@ -26,6 +26,10 @@ public:
         read_transactions(section);
         continue;
       }
+      if (canonical(section.key) == "admin") {
+        read_admin(section);
+        continue;
+      }
       if (canonical(section.key) != "pools") {
         throw fault(section, text("{}; a pool and its options go under [pools.NAME]",
                                   can_quote(section.key) ? text("unknown section `{}`", section.key)
@@ -66,6 +70,26 @@ private:
                                                : variables_.in_text(node.value);
                                   }),
                          place});
+    }
+  }
+
+  void read_admin(const Node &section) {
+    if (section.kind != Kind::table || sections_.admin) {
+      throw fault(section, "the listener is set up in one section, written [admin]");
+    }
+    sections_.admin.emplace();
+    for (const Node &node : section.children) {
+      const std::string name = canonical(node.key);
+      const bool is_list = name == "hosts" && node.kind == Kind::list;
+      for (const Node &item : is_list ? std::span(node.children) : std::span(&node, 1)) {
+        if (item.kind != Kind::text && (name != "listen" || item.kind != Kind::number_or_boolean)) {
+          throw fault(item,
+                      "each option of [admin] is text in quotes, and `hosts` is a list of them");
+        }
+        const std::string place = place_of(item);
+        sections_.admin->push_back(
+            {name, at_place(place, [&] { return variables_.in_text(item.value); }), place});
+      }
     }
   }
 

@@ -13,9 +13,13 @@ struct PoolSection {
   std::vector<Assignment> options; // each with its place, and under the option's own name
 };
 
+// Empty if the file has none.
+using AdminSection = std::optional<std::vector<Assignment>>;
+
 struct Sections {
   std::vector<PoolSection> pools; // in the order of the file
   std::optional<std::vector<Assignment>> transactions;
+  AdminSection admin;
 };
 
 // Replaces variables too. `file` is for messages.

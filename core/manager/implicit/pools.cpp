@@ -76,7 +76,8 @@ Recipe recipe_for(std::span<const Assignment> written) {
   std::ranges::for_each(written.subspan(1), require_allowed);
   std::vector<Assignment> all = drop_in_defaults();
   all.insert(all.end(), written.begin(), written.end());
-  Recipe recipe{.values = Options().with(all).values(), .folder = odbc::working_folder()};
+  const auto options = std::make_shared<const Options>(Options().with(all));
+  Recipe recipe{.options = options, .values = options->values(), .folder = odbc::working_folder()};
   Values &values = recipe.values;
   values.fail_fast = true;
   values.as_the_driver = true;
@@ -95,7 +96,8 @@ Recipe recipe_for(std::span<const Assignment> written) {
 }
 
 ImplicitPool::ImplicitPool(const Recipe &recipe)
-    : values(recipe.values), key(private_key()), pool(open_for(recipe, key)) {}
+    : values(recipe.values), options(recipe.options), key(private_key()),
+      pool(open_for(recipe, key)) {}
 
 ImplicitPool::~ImplicitPool() {
   close_quietly(pool, pool.stats().in_use > 0 ? 0ms : kPatienceWithCloses);
@@ -104,6 +106,15 @@ ImplicitPool::~ImplicitPool() {
 std::shared_ptr<ImplicitPool> find_shared(const Recipe &recipe) {
   const std::lock_guard lock(table().mutex);
   return table().find(recipe.values);
+}
+
+std::vector<std::pair<pool::Pool, std::shared_ptr<const Options>>> shared_pools() {
+  std::vector<std::pair<pool::Pool, std::shared_ptr<const Options>>> pools;
+  const std::lock_guard lock(table().mutex);
+  for (const auto &each : table().shared) {
+    pools.emplace_back(each->pool, each->options);
+  }
+  return pools;
 }
 
 std::shared_ptr<ImplicitPool> share(const std::shared_ptr<ImplicitPool> &made) {

@@ -9,7 +9,8 @@ namespace forebay::manager {
 
 // Everything that tells one implicit pool from another.
 struct Recipe {
-  Values values; // with the connection string's meaning in its place
+  std::shared_ptr<const Options> options; // as they were written
+  Values values;                          // with the connection string's meaning in its place
   std::string connection_string;
   std::string folder;  // where its relative paths start
   bool follows_folder; // it has some
@@ -27,6 +28,7 @@ struct ImplicitPool {
   ~ImplicitPool();
 
   const Values values; // as in its recipe
+  const std::shared_ptr<const Options> options;
   const uint64_t key;
   const pool::Pool pool;
   int64_t borrows_seen = 1; // by the last look for one to evict, under the table's lock
@@ -34,6 +36,9 @@ struct ImplicitPool {
 
 // Null if there is none.
 std::shared_ptr<ImplicitPool> find_shared(const Recipe &recipe);
+
+// For operators. It keeps none from being evicted.
+std::vector<std::pair<pool::Pool, std::shared_ptr<const Options>>> shared_pools();
 
 // Gives `made`, or the equal one that came first. Evicts pools that have lain unused.
 std::shared_ptr<ImplicitPool> share(const std::shared_ptr<ImplicitPool> &made);

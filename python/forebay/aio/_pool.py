@@ -132,6 +132,7 @@ class Pool:
     suspend = at_once(_pool.Pool.suspend)
     resume = at_once(_pool.Pool.resume)
     nodes = at_once(_pool.Pool.nodes)
+    advice = at_once(_pool.Pool.advice)
     node_up = at_once(_pool.Pool.node_up)
     node_down = at_once(_pool.Pool.node_down)
     on_node = at_once(_pool.Pool.on_node)

@@ -8,6 +8,9 @@ int main(int argc, char **argv) {
     fail("arguments: CONNECTION_STRING SIZE [NODES]");
   }
   const forebay_pool pool = open_full(argv[1], std::stoi(argv[2]), false, argv[3]);
+  if (forebay_listener listener = 0; std::getenv("FOREBAY_ADMIN_LISTEN") != nullptr) {
+    must(forebay_serve, nullptr, 0, &listener);
+  }
   serve([pool] {
     constexpr int kBatch = 1000;
     for (int i = 0; i < kBatch; ++i) {

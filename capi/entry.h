@@ -60,6 +60,11 @@ inline void copy_out(std::string_view whole, char *buffer, size_t capacity, cons
 // Empty for FOREBAY_POOL_DEFAULT.
 std::optional<Duration> timeout_of(int64_t milliseconds);
 
+// For a statement, 0 means no bound.
+inline std::optional<Duration> bound_of(int64_t timeout_ms) {
+  return timeout_ms == 0 ? kForever : timeout_of(timeout_ms);
+}
+
 void check_struct_size(size_t size, size_t least, const char *name);
 
 // The caller's struct may be from an older or newer header; fields that it lacks keep `defaults`.

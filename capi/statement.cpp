@@ -7,15 +7,6 @@
 using namespace forebay;
 using namespace forebay::capi;
 
-namespace {
-
-// For a statement, 0 means no bound.
-std::optional<Duration> bound_of(int64_t timeout_ms) {
-  return timeout_ms == 0 ? kForever : timeout_of(timeout_ms);
-}
-
-} // namespace
-
 int32_t forebay_execute(forebay_conn conn, const char *sql, size_t sql_size,
                         const forebay_value *parameters, size_t parameter_count, int64_t timeout_ms,
                         forebay_result **result, forebay_error **error) {

@@ -785,6 +785,65 @@ int32_t forebay_conn_info(forebay_conn conn, int32_t type, forebay_result **resu
 int32_t forebay_conn_set_attribute(forebay_conn conn, int32_t attribute, const forebay_value *value,
                                    forebay_error **error);
 
+/* ---- Raw calls ------------------------------------------------------------------------------- */
+
+/* For a program that makes its own ODBC calls, and tells Forebay what each is. Unlike with
+ * forebay_conn_odbc, plain statements keep the cheap return, and deadlines, cancels and the
+ * replacement of a dead connection work as for forebay_execute. Use forebay_commit,
+ * forebay_rollback and forebay_conn_set_autocommit in place of ODBC's own. */
+
+enum {
+  FOREBAY_RAW_LOCAL = 0,    /* reaches no server: binding, statement attributes, diagnostics */
+  FOREBAY_RAW_ASK = 1,      /* may reach the server, and changes nothing: SQLGetInfo */
+  FOREBAY_RAW_PREPARE = 2,  /* prepares a statement, or describes one that has not run */
+  FOREBAY_RAW_EXECUTE = 3,  /* runs `sql`; again for each SQLParamData */
+  FOREBAY_RAW_FETCH = 4,    /* reads the current result */
+  FOREBAY_RAW_CONTINUE = 5, /* any other work on a statement that has run: SQLMoreResults */
+  FOREBAY_RAW_FREE = 6,     /* frees a handle; bounded by `validation_timeout` */
+  FOREBAY_RAW_ALTER = 7     /* changes the SQLHDBC, which is then replaced on return */
+};
+
+enum {
+  FOREBAY_LOAN_MAY_CHANGE = 1, /* nothing has run yet, so a later call may get another connection */
+  FOREBAY_LOAN_NARROW_SQL = 2  /* the driver would misread wide SQL and names: send them as UTF-8 */
+};
+
+typedef struct forebay_loan {
+  size_t struct_size;
+  void *hdbc;
+  uint64_t number; /* never 0. When it changes, all handles made under the earlier one are gone. */
+  uint32_t flags;
+} forebay_loan;
+
+/* Both callbacks run on the caller's thread, and give ODBC's SQLRETURN. */
+typedef struct forebay_raw_call {
+  size_t struct_size;
+  int32_t kind;
+  int32_t reserved;
+  const char *sql; /* for FOREBAY_RAW_EXECUTE; NULL if the call may do anything */
+  size_t sql_size;
+  int64_t timeout_ms; /* as for forebay_execute */
+  void *context;
+  /* Makes the handles that the call needs, and gives the SQLHSTMT that it is on, if any. */
+  int32_t (*attach)(void *context, const forebay_loan *loan, void **hstmt);
+  /* Makes the call. It is left out for a text that only commits or rolls back, which Forebay does
+   * itself. If the connection proves dead with no harm done, both run again on another. */
+  int32_t (*run)(void *context);
+} forebay_raw_call;
+
+/* Touch ODBC handles only inside the callbacks, and free them before the borrow ends; where this
+ * refuses to run them, the handles go with the connection. A failure of the callbacks gives what
+ * forebay_execute would, and leaves the handle's diagnostics to be read; with FOREBAY_RAW_LOCAL it
+ * is the caller's own business, and gives FOREBAY_OK. On a connection whose socket is unknown, a
+ * deadline only cancels. */
+int32_t forebay_conn_raw(forebay_conn conn, const forebay_raw_call *call, forebay_error **error);
+
+/* Borrows as Forebay's ODBC driver does, for a connection string with TARGET, TARGET_DSN or POOL,
+ * or the DSN of a data source that has one. Of `request`, which may be NULL, the timeout, the site,
+ * the user and the password are used. */
+int32_t forebay_connect_drop_in(const char *connection_string, const forebay_request *request,
+                                forebay_conn *conn, forebay_error **error);
+
 /* ---- Many rows ------------------------------------------------------------------------------- */
 
 /* Zero it, set its size, and pass it with each chunk of rows; each call adds to it. */

@@ -107,6 +107,10 @@ const std::vector<Option> &table() {
        kOdbcOnly},
       {"statement_cache", integer(&V::statement_cache, 0, 10'000), "32",
        "Prepared statements kept for each connection. 0 keeps none.", kOdbcOnly},
+      {"drop_in", boolean(&V::drop_in), "false",
+       "Whether sessions keep the driver's own rollback rule, time zone and keywords for values. "
+       "For a pool that only the ODBC driver uses.",
+       kOdbcOnly},
       {"nodes", addresses(&V::nodes), "",
        "The servers to spread connections over, in place of the connection string's."},
       {"node_role", node_role(&V::node_role), "primary",
@@ -283,6 +287,7 @@ Options Options::with(std::span<const Assignment> changes) const {
   }
   values.has_nodes = values.is_clustered();
   values.prepares = is_for_odbc() && values.transactions == txn::Enlisting::xa;
+  values.as_the_driver = values.drop_in;
   check_together(values, is_for_odbc());
   check_nodes(values, is_for_odbc());
   return next;

@@ -33,6 +33,8 @@ struct Settings {
   int64_t statement_cache = 0;
   // Keeps the driver's own rollback rule and the server's time zone, as with no pool.
   bool as_the_driver = false;
+  // That, and the user's own keywords for how the driver gives values.
+  bool drop_in = false;
   // Each connect is given its host and port.
   bool has_nodes = false;
   bool prepares = false; // `transactions` is xa

@@ -55,9 +55,10 @@ static void use(size_t index) {
 
 static int run_all_tests(void) {
   return run_pool_tests() + run_borrow_tests() + run_statement_tests() + run_value_tests() +
-         run_driver_tests() + run_promise_tests() + run_request_tests() + run_process_tests() +
-         run_manager_tests() + run_bulk_tests() + run_txn_tests() + run_retry_tests() +
-         run_node_tests() + run_admin_tests() + (db->session_id ? 0 : run_input_tests());
+         run_driver_tests() + run_raw_tests() + run_promise_tests() + run_request_tests() +
+         run_process_tests() + run_manager_tests() + run_bulk_tests() + run_txn_tests() +
+         run_retry_tests() + run_node_tests() + run_admin_tests() +
+         (db->session_id ? 0 : run_input_tests());
 }
 
 static int run(const char *only, const char *scene) {

@@ -114,6 +114,7 @@ int run_borrow_tests(void);
 int run_statement_tests(void);
 int run_value_tests(void);
 int run_driver_tests(void);
+int run_raw_tests(void);
 int run_bulk_tests(void);
 int run_promise_tests(void);
 int run_request_tests(void);

@@ -127,7 +127,7 @@ uint64_t connect_first(const Spelling &spelling, const Recipe &recipe,
                        const pool::Request &request) {
   await_transient_closes(recipe);
   const auto made = std::make_shared<ImplicitPool>(recipe);
-  const uint64_t conn = made->pool.acquire(request);
+  const uint64_t conn = made->acquire(request);
   if (made->pool.is_sole()) {
     note_transient(*made);
   } else {
@@ -165,7 +165,7 @@ uint64_t connect(const Spelling &spelling, const pool::Request &request, bool ma
     }
     remember(spelling, recipe, found);
   }
-  return may_wait ? found->pool.acquire(request) : found->pool.try_acquire(request);
+  return may_wait ? found->acquire(request) : found->pool.try_acquire(request);
 }
 
 } // namespace forebay::manager

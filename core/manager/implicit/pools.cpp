@@ -3,6 +3,7 @@
 #include "manager/forks.h"
 #include "manager/handles.h"
 #include "manager/messages.h"
+#include "manager/nodes.h"
 #include "odbc/adapter.h"
 #include "odbc/target.h"
 #include "pool/runtime.h"
@@ -44,11 +45,15 @@ std::vector<Assignment> drop_in_defaults() {
           {"leak_warning", "off"}};
 }
 
+Error not_for_connect(std::string_view option) {
+  return invalid(text("`{}` is no option of a connect; open a pool to set it", option));
+}
+
 void require_allowed(const Assignment &option) {
   const std::string name = canonical(option.name);
-  if (name == "name" || name == "connection_string" || name == "min_size" || name == "prewarm" ||
+  if (name == "name" || name == "connection_string" || name == "prewarm" ||
       name == "transactions") {
-    throw invalid(text("`{}` is no option of a connect; open a pool to set it", name));
+    throw not_for_connect(name);
   }
 }
 
@@ -56,7 +61,9 @@ pool::Pool open_for(const Recipe &recipe, uint64_t key) {
   Values values = recipe.values;
   values.connection_string = recipe.connection_string;
   values.name = text("connect-{}", key / pool::word::kOneGeneration);
-  return pool::Runtime::instance().open(key, values, odbc::make_adapter(values));
+  values.min_size = values.prewarm = 0;
+  return pool::Runtime::instance().open(key, values, odbc::make_adapter(values),
+                                        placement_for(values));
 }
 
 // A pool that has been used since the last look is spared until the next.
@@ -79,6 +86,10 @@ Recipe recipe_for(std::span<const Assignment> written) {
   const auto options = std::make_shared<const Options>(Options().with(all));
   Recipe recipe{.options = options, .values = options->values(), .folder = odbc::working_folder()};
   Values &values = recipe.values;
+  // A program behind the ODBC driver has no way to open one.
+  if (values.min_size != 0 && !values.drop_in) {
+    throw not_for_connect("min_size");
+  }
   values.fail_fast = true;
   values.as_the_driver = true;
   values.upkeep_interval = Options().pool().reap_interval;
@@ -98,6 +109,16 @@ Recipe recipe_for(std::span<const Assignment> written) {
 ImplicitPool::ImplicitPool(const Recipe &recipe)
     : values(recipe.values), options(recipe.options), key(private_key()),
       pool(open_for(recipe, key)) {}
+
+uint64_t ImplicitPool::acquire(const pool::Request &request) {
+  const uint64_t conn = pool.acquire(request);
+  if (values.min_size != 0 && !pool.is_sole() && !has_lent.exchange(true)) {
+    pool::Settings settings = pool.settings();
+    settings.min_size = values.min_size;
+    pool.configure(std::move(settings), nullptr, pool::Pool::Existing::stay);
+  }
+  return conn;
+}
 
 ImplicitPool::~ImplicitPool() {
   close_quietly(pool, pool.stats().in_use > 0 ? 0ms : kPatienceWithCloses);

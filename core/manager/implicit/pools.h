@@ -27,10 +27,14 @@ struct ImplicitPool {
   ImplicitPool &operator=(const ImplicitPool &) = delete;
   ~ImplicitPool();
 
+  // `min_size` holds from the first of these on, so that a wrong password is tried only once.
+  uint64_t acquire(const pool::Request &request);
+
   const Values values; // as in its recipe
   const std::shared_ptr<const Options> options;
   const uint64_t key;
   const pool::Pool pool;
+  std::atomic<bool> has_lent{false};
   int64_t borrows_seen = 1; // by the last look for one to evict, under the table's lock
 };
 

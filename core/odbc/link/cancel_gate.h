@@ -3,6 +3,7 @@
 #include "odbc/link/driver_manager.h"
 
 #include <atomic>
+#include <thread>
 
 namespace forebay::odbc {
 
@@ -37,6 +38,12 @@ public:
 
   // While false, no statement handle may be freed.
   bool idle() const { return cancelling_.load() == 0; }
+
+  // SQLCancel touches the diagnostics as it returns. One that takes longer than this is stuck.
+  void await_idle() const {
+    for (int pause = 0; pause < 100 && !idle(); ++pause)
+      std::this_thread::sleep_for(std::chrono::microseconds(100));
+  }
 
 private:
   SQLHSTMT stand_in_ = nullptr;

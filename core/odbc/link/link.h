@@ -4,6 +4,7 @@
 #include "pool/time.h"
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -110,6 +111,13 @@ public:
   // When that borrow ends: learns the autocommit mode that the borrower left, and commits nothing.
   // Then roll back, and set the mode that you want.
   virtual void take_back_hdbc() = 0;
+
+  // The SQLHDBC, for a borrower who makes each call that may block through `run_raw`, and leaves
+  // transactions and their mode to the link. `end_raw` comes after that borrow's rollback.
+  virtual void *begin_raw() = 0;
+  virtual void end_raw() = 0;
+  // Lets `cancel` stop `call`, which is on `hstmt` unless that is null.
+  virtual void run_raw(void *hstmt, bool may_change_session, const std::function<void()> &call) = 0;
 
   // SQLGetInfo, and connection attributes other than autocommit.
   virtual std::string info_text(uint16_t type) = 0;

@@ -106,9 +106,35 @@ void OdbcLink::take_back_hdbc() {
   autocommit_ = connection_.attribute(SQL_ATTR_AUTOCOMMIT) == SQL_AUTOCOMMIT_ON;
 }
 
-OdbcLink::Handle OdbcLink::new_handle() {
+void *OdbcLink::begin_raw() {
+  provide_stand_in();
+  return connection_.get();
+}
+
+// psqlodbc begins a transaction of its own to describe a column or read a large object. With none
+// open, it sends nothing.
+void OdbcLink::end_raw() {
+  if (dialect_.error_aborts_transaction)
+    rollback();
+}
+
+void OdbcLink::run_raw(void *hstmt, bool may_change_session, const std::function<void()> &call) {
+  ++stretch_;
+  if (may_change_session)
+    distrust_plans();
+  gate_.enter(hstmt);
+  call();
+  if (!gate_.leave())
+    gate_.await_idle();
+}
+
+void OdbcLink::provide_stand_in() {
   if (dialect_.cancels_by_connection && !gate_.has_stand_in())
     gate_.set_stand_in(connection_.new_statement());
+}
+
+OdbcLink::Handle OdbcLink::new_handle() {
+  provide_stand_in();
   Handle handle;
   handle.emplace_back(connection_.new_statement(), dialect_, gate_, tap_);
   return handle;

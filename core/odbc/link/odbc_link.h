@@ -30,6 +30,9 @@ public:
   void close() noexcept override { connection_.close(); }
   void *lend_hdbc() override;
   void take_back_hdbc() override;
+  void *begin_raw() override;
+  void end_raw() override;
+  void run_raw(void *hstmt, bool may_change_session, const std::function<void()> &call) override;
 
   // The rest is for its statements.
 
@@ -65,6 +68,7 @@ private:
   std::unique_ptr<Block> run_in_stretch(std::string_view sql);
   template <typename Use> std::unique_ptr<Block> with_own_handle(Use use);
   void end_transaction(SQLSMALLINT how);
+  void provide_stand_in();
   void distrust_plans() noexcept;
   void free_retired(Stakes stakes);
 

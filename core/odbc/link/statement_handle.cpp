@@ -4,7 +4,6 @@
 #include <charconv>
 #include <cstring>
 #include <limits>
-#include <thread>
 
 namespace forebay::odbc {
 namespace {
@@ -126,9 +125,8 @@ template <typename Call> bool StatementHandle::cancellable(Call call) {
   gate_.enter(handle_);
   const SQLRETURN result = call();
   spoiled_ = !gate_.leave();
-  // SQLCancel touches the diagnostics as it returns. One that takes longer than this is stuck.
-  for (int pause = 0; spoiled_ && pause < 100 && !gate_.idle(); ++pause)
-    std::this_thread::sleep_for(std::chrono::microseconds(100));
+  if (spoiled_)
+    gate_.await_idle();
   return has_data(result);
 }
 

@@ -75,33 +75,16 @@ void Session::note_effects(const Verdict &verdict, bool succeeded) {
   }
 }
 
-std::unique_ptr<Block> Session::execute(const Request &request) {
-  const bool is_first = !used_;
-  // Until the statement is sent, only our own have run.
-  const Hazard hazard_before = hazard_so_far();
-  expect(hazard_before);
-  only_read_ = false;
-  StatementCache::Lease lease =
-      cache_.lease(request.sql, request.widened.empty() ? request.parameters : Parameters());
-  const Verdict &verdict = verdict_of(lease, request.sql);
-  if ((verdict.kind == Kind::commit || verdict.kind == Kind::rollback) &&
-      request.parameters.empty()) {
-    verdict.kind == Kind::commit ? commit() : rollback();
-    return no_rows();
-  }
+Stakes Session::begin_statement(const Verdict &verdict) {
   refuse_if_read_only(verdict);
   if (verdict.ends_transaction) {
     refuse_ending_in_scope();
   }
-  const StatementCache::Lease widened = request.widened.empty() || request.array_rows != 0
-                                            ? StatementCache::Lease()
-                                            : cache_.lease(request.widened, request.parameters);
-
   const Stakes stakes = transaction_.admit(verdict);
   if (stakes == Stakes::none) {
     label_keeper_.committed();
   }
-  if (insert_ids_.must_clear_before(verdict, is_first)) {
+  if (insert_ids_.must_clear_before(verdict, !used_)) {
     clear_insert_ids();
     if (stakes == Stakes::none && verdict.kind == Kind::other) {
       transaction_.rollback(); // it may be one that cannot run in a transaction
@@ -125,7 +108,42 @@ std::unique_ptr<Block> Session::execute(const Request &request) {
     note_state_change();
     note_temporaries(verdict);
   }
+  return stakes;
+}
 
+void Session::note_success(const Verdict &verdict) {
+  transaction_.succeeded(verdict);
+  note_effects(verdict, true);
+  if (journal_) {
+    journal_->setback = Journal::Setback::none;
+  }
+}
+
+void Session::note_failure(const Verdict &verdict, const Error &error, Hazard hazard_before) {
+  transaction_.failed(verdict, error);
+  note_effects(verdict, false);
+  suspect_node(error,
+               verdict.plain && !verdict.indelible ? std::optional(hazard_before) : std::nullopt);
+}
+
+std::unique_ptr<Block> Session::execute(const Request &request) {
+  // Until the statement is sent, only our own have run.
+  const Hazard hazard_before = hazard_so_far();
+  expect(hazard_before);
+  only_read_ = false;
+  StatementCache::Lease lease =
+      cache_.lease(request.sql, request.widened.empty() ? request.parameters : Parameters());
+  const Verdict &verdict = verdict_of(lease, request.sql);
+  if ((verdict.kind == Kind::commit || verdict.kind == Kind::rollback) &&
+      request.parameters.empty()) {
+    verdict.kind == Kind::commit ? commit() : rollback();
+    return no_rows();
+  }
+  const StatementCache::Lease widened = request.widened.empty() || request.array_rows != 0
+                                            ? StatementCache::Lease()
+                                            : cache_.lease(request.widened, request.parameters);
+
+  const Stakes stakes = begin_statement(verdict);
   std::unique_ptr<Block> block;
   try {
     const Parameters values = request.parameters;
@@ -134,17 +152,10 @@ std::unique_ptr<Block> Session::execute(const Request &request) {
                 ? link_->run_array(request.widened, {values.data(), rows, values.size() / rows})
                 : (widened ? widened : lease).statement().execute(values, stakes);
   } catch (const std::exception &) {
-    transaction_.failed(verdict, current_error());
-    note_effects(verdict, false);
-    suspect_node(current_error(),
-                 verdict.plain && !verdict.indelible ? std::optional(hazard_before) : std::nullopt);
+    note_failure(verdict, current_error(), hazard_before);
     throw;
   }
-  transaction_.succeeded(verdict);
-  note_effects(verdict, true);
-  if (journal_) {
-    journal_->setback = Journal::Setback::none;
-  }
+  note_success(verdict);
   if (lease.statement().has_more()) {
     block->more = cursors_.open({std::move(lease), request.timeout});
   }

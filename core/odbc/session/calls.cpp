@@ -99,10 +99,20 @@ void note_failure(Journal &journal, const Vendor &vendor, const Error &error) {
   }
 }
 
-// `work` must own what it uses if the call `goes_aside`.
+// Work on the borrower's own buffers, which no worker may outlive.
+struct RawWork {
+  const forebay_raw_call &raw;
+  Rows operator()(Session &session) const {
+    session.run_raw(raw);
+    return nullptr;
+  }
+};
+
+// Any other `work` must own what it uses if the call `goes_aside`.
 template <typename Work> Rows run_explained(Call &call, Session &session, const Work &work) {
   try {
-    return goes_aside(call, session) ? run_aside(call, session, work) : work(session);
+    const bool aside = !std::is_same_v<Work, RawWork> && goes_aside(call, session);
+    return aside ? run_aside(call, session, work) : work(session);
   } catch (const Error &error) {
     if (error.status != FOREBAY_DATABASE_ERROR) {
       throw;
@@ -305,6 +315,27 @@ void set_attribute(Call &call, int32_t name, const forebay_value &value) {
   inquire(call, {&value, 1}, [name](Session &session, Parameters values) {
     session.set_attribute(name, values[0]);
     return Rows();
+  });
+}
+
+void run_raw(Call &call, const forebay_raw_call &raw) {
+  Session &session = session_of(call);
+  if (session.stays_local(raw.kind)) {
+    return session.run_local(raw);
+  }
+  if (raw.kind == FOREBAY_RAW_FREE && session.vendor().traits.remote) {
+    call.arm_for_cleanup();
+  }
+  if (raw.kind == FOREBAY_RAW_FETCH || raw.kind == FOREBAY_RAW_CONTINUE ||
+      raw.kind == FOREBAY_RAW_FREE) {
+    attempt(call, session, RawWork{raw});
+    return;
+  }
+  with_retry(call, [&](Session &live) {
+    attempt(call, live, RawWork{raw});
+    if (raw.kind == FOREBAY_RAW_EXECUTE && live.only_read() && call.interrupted()) {
+      throw call.interruption(); // its rows may be only those that the server had so far
+    }
   });
 }
 

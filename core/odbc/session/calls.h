@@ -37,5 +37,6 @@ std::unique_ptr<Block> info(pool::Call &call, int32_t type);
 int32_t effect_of(pool::Call &call, std::string_view sql);
 void set_attribute(pool::Call &call, int32_t name, const forebay_value &value);
 void *lend_hdbc(pool::Call &call, bool leaves_no_state);
+void run_raw(pool::Call &call, const forebay_raw_call &raw);
 
 } // namespace forebay::odbc

@@ -122,6 +122,9 @@ pool::Settled Session::settle(pool::Call &call) {
   if (transaction_.may_be_open()) {
     roll_back_borrow(call);
   }
+  if (loan_.number != 0) {
+    tend(call, &Session::end_loan);
+  }
   transaction_.choose_autocommit(settings_.autocommit);
   const bool was_labelled = label_keeper_.is_labelled();
   label_keeper_.end_borrow(dirty_);
@@ -148,6 +151,7 @@ bool Session::reset() {
   // The pool also resets a transient session whose borrow was discarded or taken back.
   cursors_.close_all();
   transaction_.end_borrow();
+  end_loan();
   label_keeper_.end_borrow(dirty_);
   forget_borrow();
   dirty_ = made_read_only_ = false;

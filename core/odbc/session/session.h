@@ -81,6 +81,11 @@ public:
   // Any but autocommit.
   void set_attribute(int32_t name, const forebay_value &value);
 
+  // In raw.cpp. The first is for a call that `stays_local`.
+  bool stays_local(int32_t kind) const;
+  void run_local(const forebay_raw_call &call);
+  void run_raw(const forebay_raw_call &call);
+
   // Labels, in labelled.cpp.
   void relabel(pool::Call &call, std::span<const pool::LabelChange> changes) override;
   pool::Labels labels_as_set() const override { return label_keeper_.as_set(); }
@@ -141,6 +146,12 @@ private:
   void begin_reshaping();
   bool is_read_only() const { return settings_.read_only || made_read_only_; }
 
+  int32_t attach(const forebay_raw_call &call, void *&hstmt);
+  void *attach_or_throw(const forebay_raw_call &call);
+  int32_t make_raw_call(const forebay_raw_call &call, void *hstmt, bool may_change_session);
+  void execute_raw(const forebay_raw_call &call);
+  void end_loan();
+
   void ask_for_transaction();
   void follow_role();
   void note_state_change();
@@ -150,6 +161,9 @@ private:
 
   const Verdict &verdict_of(StatementCache::Lease &lease, std::string_view sql);
   void refuse_if_read_only(const Verdict &verdict) const;
+  Stakes begin_statement(const Verdict &verdict);
+  void note_success(const Verdict &verdict);
+  void note_failure(const Verdict &verdict, const Error &error, Hazard hazard_before);
   void clear_insert_ids();
   void note_effects(const Verdict &verdict, bool succeeded);
   void expect(Hazard hazard);
@@ -190,7 +204,9 @@ private:
   bool only_read_ = false;
   bool changed_schema_ = false;
   bool has_new_state_ = false;
-  bool began_in_sql_ = false; // perhaps READ ONLY
+  forebay_loan loan_{};                   // for raw calls; its number is 0 until the first
+  Hazard raw_hazard_ = Hazard::lost_work; // of the results that the last of them has yet to give
+  bool began_in_sql_ = false;             // perhaps READ ONLY
   std::shared_ptr<Journal> journal_;
 
   // Since the last reset.

@@ -45,6 +45,12 @@ public:
   void close() noexcept override;
   void *lend_hdbc() override;
   void take_back_hdbc() override;
+  void *begin_raw() override { return lend_hdbc(); }
+  void end_raw() override { detach_driver(); }
+  void run_raw(void *, bool, const std::function<void()> &call) override {
+    const Interrupter::Running running(interrupter_);
+    call();
+  }
 
   void set_begin(Begin begin) override { begin_ = begin; }
   bool in_transaction() const override { return native_.api->get_autocommit(native_.db) == 0; }

@@ -109,6 +109,7 @@ set_target_properties(forebay PROPERTIES
 if(NOT SKBUILD)
   include(packaging/install.cmake)
 endif()
+add_subdirectory(bindings/odbc)
 if(FOREBAY_PYTHON)
   add_subdirectory(python)
 endif()

@@ -23,6 +23,7 @@ elseif(FOREBAY_PYTHON_FOLDER)
 else()
   # With this folder of the build on PYTHONPATH, the package works without being installed.
   file(MAKE_DIRECTORY ${package})
+  add_dependencies(forebay_python forebay_odbc_driver)
   file(GLOB files CONFIGURE_DEPENDS forebay/*.py forebay/*.pyi forebay/py.typed
     forebay/_cli forebay/aio forebay/sqlalchemy)
   foreach(file ${files})

@@ -50,7 +50,7 @@ from ._errors import (
     TransactionRolledBack,
     Warning,
 )
-from ._manager import get_pool, library_path, load, pools
+from ._manager import get_pool, library_path, load, odbc_driver_path, pools
 from ._native import (
     ArrowResult,
     Connection,
@@ -134,6 +134,7 @@ __all__ = [
     "lowercase",
     "metrics",
     "native_uuid",
+    "odbc_driver_path",
     "odbcversion",
     "paramstyle",
     "pooling",

@@ -43,6 +43,11 @@ def library_path() -> str:
     return os.path.abspath(os.fsdecode(_native.library_path()))
 
 
+def odbc_driver_path() -> str:
+    """The path of Forebay's ODBC driver, for DRIVER= in a connection string, or odbcinst.ini."""
+    return os.path.join(os.path.dirname(library_path()), "odbc", "libforebayodbc.so")
+
+
 def _object_for(handle: int) -> AnyPool:
     with lock:
         pool = known.get(handle)

@@ -1,4 +1,4 @@
-"""Times a module's `connect` and `close`, in a process of its own.
+"""Times a module's `connect` and `close`, with a query or none, in a process of its own.
 
 unixODBC's pooling is for a whole process, and the other scenarios have it off.
 """
@@ -9,7 +9,7 @@ import sys
 from .measure import python_loop
 
 
-def serve(module, connection_string, session_sql):
+def serve(module, connection_string, session_sql, work="connect", pools="yes"):
     connect = importlib.import_module(module).connect
 
     def session():
@@ -18,9 +18,10 @@ def serve(module, connection_string, session_sql):
         connection.close()
         return number
 
-    if session() != session():
-        sys.exit(f"{module} does not pool here, so there is nothing to compare")
-    loop = python_loop("connect(string).close()", connect=connect, string=connection_string)
+    if (session() == session()) != (pools == "yes"):
+        sys.exit(f"{module} does not pool as it should here, so there is nothing to compare")
+    statement = {"connect": "connect(string).close()", "query": "session()"}[work]
+    loop = python_loop(statement, connect=connect, string=connection_string, session=session)
     print("ready", flush=True)
     for line in sys.stdin:
         print(*loop(float(line.split()[0])), flush=True)

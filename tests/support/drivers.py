@@ -32,3 +32,11 @@ def quiet_drivers(pooling=False):
             drivers.write(file, space_around_delimiters=False)
         with mock.patch.dict(os.environ, ODBCSYSINI=folder):
             yield
+
+
+def through_forebay(connection_string, driver=None):
+    """The same connection string through Forebay's driver: by default, the Python package's."""
+    import forebay  # the servers are also started where the package is not installed
+
+    driver = driver or forebay.odbc_driver_path()
+    return f"DRIVER={driver};{connection_string.replace('DRIVER=', 'TARGET=', 1)}"

@@ -1,8 +1,7 @@
 // The floor: one connection and no pool, with the statement prepared and all buffers bound once.
 
+#include "odbc_handle.h"
 #include "request.h"
-
-#include <sqlext.h>
 
 #include <algorithm>
 #include <array>
@@ -12,34 +11,6 @@ namespace {
 
 constexpr uint64_t kBlockRows = 256;
 constexpr SQLLEN kTextWidth = 64;
-
-// ODBC passes integer attributes as pointers.
-SQLPOINTER as_attribute(uintptr_t value) { return reinterpret_cast<SQLPOINTER>(value); }
-
-SQLCHAR *as_text(std::string &text) { return reinterpret_cast<SQLCHAR *>(text.data()); }
-
-struct Handle {
-  Handle(SQLSMALLINT type, SQLHANDLE parent) : type(type) {
-    check(SQLAllocHandle(type, parent, &handle));
-  }
-
-  void check(SQLRETURN result) const {
-    if (!SQL_SUCCEEDED(result)) {
-      std::string message(SQL_MAX_MESSAGE_LENGTH, '\0');
-      SQLGetDiagRec(type, handle, 1, nullptr, nullptr, as_text(message), SQL_MAX_MESSAGE_LENGTH,
-                    nullptr);
-      fail("ODBC: " + message.substr(0, message.find('\0')));
-    }
-  }
-
-  template <typename Function, typename... Arguments>
-  void must(Function function, Arguments... arguments) const {
-    check(function(handle, arguments...));
-  }
-
-  SQLSMALLINT type;
-  SQLHANDLE handle = nullptr;
-};
 
 struct Column {
   std::vector<char> values;

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "timed_loop.h"
+
+#include <sqlext.h>
+
+namespace bench {
+
+// ODBC passes integer attributes as pointers.
+inline SQLPOINTER as_attribute(uintptr_t value) { return reinterpret_cast<SQLPOINTER>(value); }
+
+inline SQLCHAR *as_text(std::string &text) { return reinterpret_cast<SQLCHAR *>(text.data()); }
+
+struct Handle {
+  Handle(SQLSMALLINT type, SQLHANDLE parent) : type(type) {
+    check(SQLAllocHandle(type, parent, &handle));
+  }
+
+  void check(SQLRETURN result) const {
+    if (!SQL_SUCCEEDED(result)) {
+      std::string message(SQL_MAX_MESSAGE_LENGTH, '\0');
+      SQLGetDiagRec(type, handle, 1, nullptr, nullptr, as_text(message), SQL_MAX_MESSAGE_LENGTH,
+                    nullptr);
+      fail("ODBC: " + message.substr(0, message.find('\0')));
+    }
+  }
+
+  template <typename Function, typename... Arguments>
+  void must(Function function, Arguments... arguments) const {
+    check(function(handle, arguments...));
+  }
+
+  SQLSMALLINT type;
+  SQLHANDLE handle = nullptr;
+};
+
+} // namespace bench

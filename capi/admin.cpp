@@ -1,6 +1,7 @@
 #include "admin/api.h"
 #include "admin/listener/listeners.h"
 #include "entry.h"
+#include "manager/file/load.h"
 #include "option.h"
 
 using namespace forebay;
@@ -22,6 +23,7 @@ int32_t give_text(char **text, const char *name, forebay_error **error, Make mak
 }
 
 admin::Reply from_everyone(admin::Reply (*report)(admin::Audience &)) {
+  manager::load_default_file();
   admin::Everyone everyone;
   return report(everyone);
 }

@@ -120,6 +120,10 @@ void guard(const httplib::Request &request) {
   if (request.path.size() > kLongestPath) {
     throw Refusal(404, "no such path");
   }
+  // So no body is waited for from a client that has no token.
+  if (!request.path.starts_with("/api/") && request.method != "GET" && request.method != "HEAD") {
+    throw Refusal(405, "this path takes only GET");
+  }
   if (request.get_header_value<uint64_t>("Content-Length") > kLargestBody) {
     throw Refusal(413, "the body is larger than 64 KiB");
   }
@@ -151,9 +155,6 @@ Reply route(const httplib::Request &request) {
   if (asset == nullptr && !is_health(request) && request.path != "/metrics") {
     throw Refusal(
         404, "no such path; there are /, /health/ready, /health/live, /metrics and /api/pools");
-  }
-  if (method != "GET") {
-    throw Refusal(405, "this path takes only GET");
   }
   if (asset != nullptr) {
     // A browser cannot send the token for a page. This one holds no data, and asks for it.

@@ -56,3 +56,9 @@ def test_a_failed_connect_call_does_not_make_the_program_unready(program, client
     )
     assert [pool["kind"] for pool in client.api("pools")["pools"]] == ["odbc", "implicit"]
     assert client.readiness() == 200
+
+
+def test_the_plain_call_opens_the_pools_of_the_default_file(program, tmp_path):
+    (tmp_path / "app.toml").write_text(f'[pools.orders]\nconnection_string = "{MEMORY}"')
+    program.run("os.environ['FOREBAY_CONFIG'] = path", path=tmp_path / "app.toml")
+    assert program.get("forebay.health()['checks'][0]['name']") == "orders"

@@ -8,6 +8,8 @@ import pytest
 
 from .helpers import MEMORY, TOKEN, Client, ProgramError
 
+POST = f"POST /api/pools/x/purge HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {TOKEN}\r\n".encode()
+
 
 def test_all_but_health_needs_the_token(client):
     for path in "/health/live", "/health/ready":
@@ -57,15 +59,17 @@ def test_host_and_origin_are_checked(program):
         (b"GET /" + b"x" * 9000 + b" HTTP/1.1\r\n\r\n", 414),
         (b"GET /health/live HTTP/1.1\r\n" + b"A: b\r\n" * 20_000 + b"\r\n", 400),
         (b"GET /health/live HTTP/1.1\r\nRange: bytes=" + b"-," * 4000 + b"\r\n\r\n", 416),
-        (b"POST /health/live HTTP/1.1\r\nContent-Length: 99999999999\r\n\r\n", 413),
-        (b"POST /health/live HTTP/1.1\r\n\r\n", 405),
+        (POST + b"Content-Length: 99999999999\r\n\r\n", 413),
+        (b"POST /health/live HTTP/1.1\r\nContent-Length: 9\r\n\r\n", 405),
+        (POST + b"\r\n", 404),
         (
-            b"POST /health/live HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n"
+            POST
+            + b"Transfer-Encoding: chunked\r\n\r\n"
             + (b"400\r\n" + b"x" * 1024 + b"\r\n") * 200,
             400,
         ),
     ],
-    ids=lambda value: str(value)[:30],
+    ids=lambda value: str(value)[-30:],
 )
 def test_odd_requests_are_answered_at_once(client, sent, status):
     with client.connect() as connection:

@@ -69,7 +69,6 @@ def test_gunicorn(gunicorn, address, tmp_path):
     visit_until(3)
     assert client.metric("forebay_borrows_total") == len(visits)
     assert client.api("pools/orders")["stats"]["borrows"] == len(visits)
-    client.api("pools/orders", "PATCH", {"max_size": 7})
 
     # Without --preload, one of these has the port.
     dead = set(visits)
@@ -151,11 +150,8 @@ def test_a_child_joins_at_first_use_and_leaves_with_its_parent(program, client):
     program.run("os.write(giver, b'x')")
     wait_until(lambda: client.pids() == {program.pid, child})
     program.run("listener.close()")
-    wait_until(lambda: not any("socket" in str(each) for each in descriptors(child)))
+    listing = ["ls", "-l", f"/proc/{child}/fd"]
+    wait_until(
+        lambda: b"socket" not in subprocess.run(listing, capture_output=True, check=False).stdout
+    )
     assert program.serve(client.address, TOKEN).pids() == {program.pid}
-
-
-def descriptors(pid):
-    return subprocess.run(
-        ["ls", "-l", f"/proc/{pid}/fd"], capture_output=True, check=False
-    ).stdout.splitlines()

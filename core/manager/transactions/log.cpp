@@ -9,9 +9,9 @@
 #include "pool/text.h"
 #include "txn/branch.h"
 
+#include <algorithm>
 #include <charconv>
 #include <set>
-#include <sqlite3.h>
 #include <unistd.h>
 
 namespace forebay::manager {
@@ -192,7 +192,7 @@ private:
 
   bool may_have_stored(const Error &error) const {
     return error.status == FOREBAY_QUERY_TIMEOUT || error.status == FOREBAY_CANCELLED ||
-           (!vendor_.traits.remote && error.native == SQLITE_IOERR);
+           std::ranges::count(vendor_.traits.codes.unsure, error.native) != 0;
   }
 
   std::vector<Texts> read(std::string_view sql, std::span<const std::string> parameters) {

@@ -87,6 +87,17 @@ def test_a_lost_reply_from_the_log_is_asked_again(bank, xa_pools, server, proxy)
     assert (bank.balances(), bank.prepared_counts()) == (MOVED, (0, 0))
 
 
+def test_an_error_in_the_logs_own_commit_is_not_taken_for_a_refusal(bank, xa_pools, mariadb):
+    use(mariadb)
+    mariadb.sql(
+        "create trigger failing after insert on forebay_decisions for each row "
+        "signal sqlstate 'HY000' set mysql_errno = 1180, message_text = 'Got error during COMMIT'"
+    )
+    with pytest.raises(forebay.CommitUnknown):
+        transfer(xa_pools)
+    assert bank.prepared_counts() == (1, 1)
+
+
 def test_a_log_that_does_not_answer_leaves_the_outcome_to_recovery(bank, xa_pools, log):
     transfer(xa_pools, account=1)
     with locked(log), pytest.raises(forebay.CommitUnknown):

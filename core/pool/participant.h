@@ -29,6 +29,9 @@ public:
   // Ends a prepared branch: this borrow's, or one that another left. False if it found none.
   virtual bool finish(Call &call, const std::string &xid, bool commit) = 0;
   virtual Listing list_prepared(Call &call) = 0;
+  // True if a prepared branch is still tied to the session that made it. No other may try to finish
+  // it then, nor just afterwards.
+  virtual bool is_held(Call & /*call*/, const std::string & /*xid*/) { return false; }
 
 protected:
   ~Participant() = default;

@@ -13,11 +13,16 @@ namespace {
 
 using Names = std::set<std::string>;
 
+// After the first survey: one to settle, and one for the branches whose sessions ended meanwhile.
+constexpr int kMostLaterSurveys = 2;
+
 // Looks at every store once, and settles those of the `lingering` branches that are still there.
+// It only decides those that `were_held` by their sessions at the survey before.
 class Survey {
 public:
-  Survey(Log &log, Names lingering, Recovered &outcome)
-      : log_(log), lingering_(std::move(lingering)), outcome_(outcome) {}
+  Survey(Log &log, Names lingering, Names were_held, Recovered &outcome)
+      : log_(log), lingering_(std::move(lingering)), were_held_(std::move(were_held)),
+        outcome_(outcome) {}
 
   void run(std::span<const Store> stores) {
     read_log();
@@ -32,6 +37,12 @@ public:
 
   // Forebay's branches, of any log.
   const Names &prepared() const { return prepared_; }
+  const Names &held() const { return held_; }
+  bool saw_a_session_end() const {
+    return std::ranges::any_of(were_held_, [&](const std::string &xid) {
+      return prepared_.contains(xid) && !held_.contains(xid);
+    });
+  }
 
 private:
   // Before the stores: a commit is logged only once all its branches are prepared, so one that is
@@ -67,11 +78,17 @@ private:
       }
       for (const std::string &xid : listing.xids) {
         prepared_.insert(xid);
+        held_.insert(xid); // until the store says otherwise
         if (const auto reason = reasons.find(xid); reason != reasons.end()) {
           doubts_[xid] = {store.name, xid, reason->second};
         }
       }
       listed_.insert(listing.store);
+      for (const std::string &xid : listing.xids) {
+        if (!is_held(borrow, xid)) {
+          held_.erase(xid);
+        }
+      }
     } catch (const std::exception &) {
       outcome_.in_doubt.push_back(
           {store.name, "", "its branches could not be listed: " + current_error().message});
@@ -87,6 +104,12 @@ private:
     pool::Participant::Listing listing = participant_of(call).list_prepared(call);
     std::erase_if(listing.xids, [](const std::string &xid) { return !parse_xid(xid); });
     return listing;
+  }
+
+  static bool is_held(uint64_t borrow, const std::string &xid) {
+    pool::Call call(borrow);
+    call.arm_for_cleanup();
+    return participant_of(call).is_held(call, xid);
   }
 
   // Gives what to say if the branch is still there afterwards.
@@ -106,7 +129,7 @@ private:
     }
     const char *verb = *ruling.commit ? "commit" : "roll back";
     try {
-      if (finish_prepared(borrow, name, *ruling.commit, kNever)) {
+      if (!were_held_.contains(name) && finish_prepared(borrow, name, *ruling.commit, kNever)) {
         ++(*ruling.commit ? outcome_.committed : outcome_.rolled_back);
       }
       return text("it is to {}, but the session that prepared it still holds it; that process may "
@@ -158,10 +181,12 @@ private:
 
   Log &log_;
   const Names lingering_;
+  const Names were_held_;
   Recovered &outcome_;
   std::optional<LogName> name_; // empty if the log has failed
   std::vector<Decision> commits_;
   Names prepared_;
+  Names held_;
   Names listed_; // stores
   std::map<std::string, Doubt> doubts_;
 };
@@ -171,21 +196,24 @@ private:
 Recovered recover(Log &log, std::span<const Store> stores, Duration patience,
                   const std::function<bool(const std::string &)> &is_committing) {
   Recovered outcome;
-  Survey first(log, {}, outcome);
-  first.run(stores);
+  auto survey = std::make_unique<Survey>(log, Names(), Names(), outcome);
+  survey->run(stores);
   const auto without_own = [&](Names xids) {
     std::erase_if(xids, [&](const std::string &xid) {
       return is_committing(parse_xid(xid).value_or(Xid{}).transaction);
     });
     return xids;
   };
-  if (without_own(first.prepared()).empty()) {
-    return outcome;
+  bool looks_again = !without_own(survey->prepared()).empty();
+  for (int count = 0; looks_again && count < kMostLaterSurveys; ++count) {
+    // Most belong to commits that are under way in other processes, which an abort would fail.
+    std::this_thread::sleep_for(patience);
+    outcome = {outcome.committed, outcome.rolled_back};
+    survey =
+        std::make_unique<Survey>(log, without_own(survey->prepared()), survey->held(), outcome);
+    survey->run(stores);
+    looks_again = survey->saw_a_session_end();
   }
-  // Most belong to commits that are under way in other processes, which an abort would fail.
-  std::this_thread::sleep_for(patience);
-  outcome = {};
-  Survey(log, without_own(first.prepared()), outcome).run(stores);
   return outcome;
 }
 

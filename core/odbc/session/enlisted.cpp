@@ -42,6 +42,14 @@ public:
     return {session(call).store(), std::move(*xids)};
   }
 
+  bool is_held(pool::Call &call, const std::string &xid) override {
+    const auto held = std::make_shared<bool>();
+    inspect(call, [=](Session &session) {
+      *held = session.vendor().traits.two_phase->is_held(session.link(), xid);
+    });
+    return *held;
+  }
+
 private:
   static Session &session(pool::Call &call) { return static_cast<Session &>(call.resource()); }
 };

@@ -127,6 +127,28 @@ def test_a_paused_coordinator_finds_its_commit_finished(coordinator, bank, log):
     assert (bank.balances(), outcomes(log)) == (MOVED, [])
 
 
+def test_a_branch_on_mariadb_is_marked_while_its_session_holds_it(coordinator, bank, mariadb, log):
+    with locked(log):
+        coordinator.commit()
+        (xid,) = prepared(mariadb)
+        is_marked = f"select is_used_lock('{xid}') is not null"
+        assert mariadb.sql(is_marked) == [("1",)]
+    assert coordinator.says() == "committed"
+    assert mariadb.sql(is_marked) == [("0",)]
+
+
+def test_a_branch_on_mariadb_is_left_while_its_session_ends(coordinator, bank, xa_pools, log):
+    """The server would take an XA COMMIT then, and commit nothing."""
+    run_to_second_phase(coordinator, bank, log, (0,))
+    (xid,) = prepared(bank.servers[1])
+    with xa_pools[1].acquire() as ending:
+        assert ending.execute("select get_lock(?, 20)", xid).fetchone()[0] == 1
+        assert [doubt.xid for doubt in forebay.recover().in_doubt] == [xid]
+        assert outcomes(log) == ["commit"]
+    assert recover_all() == (1, 0)
+    assert bank.balances() == MOVED
+
+
 def test_a_lost_log_is_an_error_and_no_reason_to_roll_back(coordinator, bank, log, caplog):
     run_to_second_phase(coordinator, bank, log, (0,))
     saved = log.path.rename(log.path.with_name("saved"))

@@ -5,7 +5,7 @@
 int main(int argc, char **argv) {
   using namespace bench;
   if (argc != 3) {
-    fail("arguments: SQLNumResultCols|SQLGetData CONNECTION_STRING");
+    fail("arguments: SQLNumResultCols|SQLDescribeCol CONNECTION_STRING");
   }
   std::string connection_string = argv[2];
   std::string sql = "select 1, 2";
@@ -18,16 +18,16 @@ int main(int argc, char **argv) {
   statement.must(SQLExecDirect, as_text(sql), SQL_NTS);
   statement.must(SQLFetch);
 
-  const bool reads = std::string(argv[1]) == "SQLGetData";
+  const bool describes = std::string(argv[1]) == "SQLDescribeCol";
   serve([&] {
     constexpr int kBatch = 1000;
     SQLSMALLINT number = 0;
     for (int i = 0; i < kBatch; ++i) {
-      // psqlodbc lets a column of fixed size be read any number of times.
-      reads ? statement.must(SQLGetData, 2, SQL_C_SSHORT, &number, 0, nullptr)
-            : statement.must(SQLNumResultCols, &number);
+      describes ? statement.must(SQLDescribeCol, 2, nullptr, 0, nullptr, &number, nullptr, nullptr,
+                                 nullptr)
+                : statement.must(SQLNumResultCols, &number);
     }
-    if (number != 2) {
+    if (number != (describes ? SQL_INTEGER : 2)) {
       fail("the call gave a wrong answer");
     }
     return kBatch;

@@ -48,5 +48,5 @@ def forwarded(lab, bare, function):
 def run(lab):
     bare = lab.database("postgresql").connection_string()
     yield from requests(lab, bare)
-    for function in "SQLNumResultCols", "SQLGetData":
+    for function in "SQLNumResultCols", "SQLDescribeCol":
         yield from forwarded(lab, bare, function)

@@ -11,11 +11,14 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parent
 BUILD = SOURCE.parents[1] / "build" / "bench"
 NATIVE = BUILD / "tests" / "bench"
+BINDINGS = BUILD.parent / "bindings"
+# Put before a command, so that it finds the library and the gem.
+WITH_BINDINGS = ["env", f"LD_LIBRARY_PATH={BUILD}", f"GEM_HOME={BINDINGS}/gems"]
 
 TURBODBC = "4.11.0"
 
 # HikariCP allocates on each borrow, and runs slower while its heap grows into untouched pages.
-JVM_OPTIONS = ["-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch"]
+JVM_OPTIONS = ["-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch", "--enable-native-access=ALL-UNNAMED"]
 
 
 def jdk_version(home):
@@ -35,8 +38,10 @@ def java():
     output = BUILD / f"java-{jdk_version(home)}"
     shutil.rmtree(output / "lib", ignore_errors=True)  # it may hold versions no longer wanted
     pom = SOURCE / "java" / "pom.xml"
+    (ours,) = BINDINGS.glob("forebay-*.jar")
+    properties = f"-Doutput={output}", f"-Dforebay.jar={ours}"
     maven = subprocess.run(
-        ["mvn", "--batch-mode", "--quiet", "--file", pom, f"-Doutput={output}", "compile"],
+        ["mvn", "--batch-mode", "--quiet", "--file", pom, *properties, "compile"],
         env=os.environ | {"JAVA_HOME": str(home)},
         capture_output=True,
         text=True,
@@ -44,9 +49,17 @@ def java():
     )
     if maven.returncode != 0:
         sys.exit(f"The Java peers did not build:\n{maven.stdout}{maven.stderr}")
-    libraries = sorted(jar.stem for jar in output.glob("lib/*.jar") if "slf4j" not in jar.name)
+    jars = [jar.stem for jar in output.glob("lib/*.jar")]
+    libraries = sorted(jar for jar in jars if not jar.startswith(("slf4j", "forebay")))
     command = [home / "bin" / "java", *JVM_OPTIONS, "-cp", f"{output}/classes:{output}/lib/*"]
-    return command, ", ".join([jdk_version(home), *libraries])
+    return [*WITH_BINDINGS, *command], ", ".join([jdk_version(home), *libraries])
+
+
+def ruby_versions():
+    script = 'puts "#{RUBY_VERSION}, connection_pool-#{ConnectionPool::VERSION}, pg-#{PG::VERSION}"'
+    return subprocess.check_output(
+        ["ruby", "-rconnection_pool", "-rpg", "-e", script], text=True
+    ).strip()
 
 
 def turbodbc():

@@ -84,6 +84,14 @@ class Lab(contextlib.ExitStack):
         url = f"jdbc:postgresql://{hosts}/{DATABASE}?user={USER}&password={PASSWORD}{parameters}"
         return Program(*self._java_command, f"bench.{main_class}", url, *arguments)
 
+    def forebay_in_java(self, server, *arguments):
+        connection_string = server.connection_string()
+        return Program(*self._java_command, "bench.ForebayLoop", connection_string, *arguments)
+
+    def ruby(self, *arguments):
+        self.versions["Ruby"] = builds.ruby_versions()
+        return Program(*builds.WITH_BINDINGS, "ruby", builds.SOURCE / "ruby/loop.rb", *arguments)
+
     def time_on_one_core(self, loops, long_operations=False):
         """The median seconds of an operation, for each of the named single-threaded loops."""
         rounds, seconds = self.choose(full=(25, 0.025), quick=(7, 0.01))

@@ -26,6 +26,13 @@
 
   <dependencies>
     <dependency>
+      <groupId>forebay</groupId>
+      <artifactId>forebay</artifactId>
+      <version>0</version>
+      <scope>system</scope>
+      <systemPath>${forebay.jar}</systemPath>
+    </dependency>
+    <dependency>
       <groupId>com.zaxxer</groupId>
       <artifactId>HikariCP</artifactId>
       <version>7.1.0</version>

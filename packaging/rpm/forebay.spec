@@ -52,7 +52,7 @@ The Python package, which can stand in for pyodbc, and the forebay command.
 %setup -q
 
 %build
-cmake -B build/package -DCMAKE_BUILD_TYPE=None \
+cmake -B build/package -DCMAKE_BUILD_TYPE=None -DCMAKE_SKIP_INSTALL_RPATH=ON \
     -DCMAKE_C_FLAGS="%{optflags}" -DCMAKE_CXX_FLAGS="%{optflags}" \
     -DCMAKE_INSTALL_PREFIX=%{_prefix} -DCMAKE_INSTALL_LIBDIR=%{_lib} \
     -DFOREBAY_PYTHON=ON -DPython_EXECUTABLE=%{_bindir}/python3 \

@@ -57,7 +57,7 @@ public:
       return std::nullopt;
     }
     const bool pressed = full_ >= kOftenFull || (full_ > 0 && timeouts_ > 0);
-    const int64_t size = pressed ? stats_.max_size : std::llround(busy_);
+    const int64_t size = pressed ? stats_.max_size : std::max(std::llround(busy_), 1LL);
     const std::map<int64_t, double> rates = rates_by_size(size, pressed);
     if (auto advice = from_trials(rates, size, pressed)) {
       return advice;

@@ -101,6 +101,15 @@ TEST_F(Advising, ThereIsNoneWithoutEvidenceOrCause) {
   EXPECT_TRUE(advice().empty());
 }
 
+TEST_F(Advising, APoolThatIsMostlyIdleIsNotCalledLimited) {
+  open(1, 4);
+  for (int round = 0; round < 60; ++round) {
+    run(1, with_cores(1), 2ms);
+    advance(41ms);
+  }
+  EXPECT_TRUE(advice().empty());
+}
+
 TEST_F(Advising, AFullPoolIsTooSmall) {
   open(1, 4);
   run(6, with_cores(100));

@@ -8,7 +8,8 @@ import pytest
 
 from .helpers import MEMORY, TOKEN, Client, ProgramError
 
-POST = f"POST /api/pools/x/purge HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {TOKEN}\r\n".encode()
+HEADERS = f"Host: localhost\r\nAuthorization: Bearer {TOKEN}\r\n"
+POST = f"POST /api/pools/x/purge HTTP/1.1\r\n{HEADERS}".encode()
 
 
 def test_all_but_health_needs_the_token(client):

@@ -4,7 +4,18 @@ as_root() {
   if ((EUID == 0)); then "$@"; else sudo --preserve-env=http_proxy,https_proxy "$@"; fi
 }
 
-need_debian() {
+# Two commands may run at once, and neither apt nor pip allows for that.
+in_turn() {
+  mkdir -p build
+  (
+    flock 9
+    "$@"
+  ) 9>build/install.lock
+}
+
+need_debian() { in_turn install_debian "$@"; }
+
+install_debian() {
   local package missing=() policy=/usr/sbin/policy-rc.d
   if ! command -v dpkg-query >/dev/null; then
     echo "dev: this is not Debian; install the equivalents of: $*" >&2
@@ -31,8 +42,12 @@ need_debian() {
 # Takes pip's arguments, and puts build/venv first on the PATH.
 need_python() {
   need_debian python3-venv
-  [[ -x build/venv/bin/pip ]] || /usr/bin/python3 -m venv build/venv
   PATH=$PWD/build/venv/bin:$PATH
+  in_turn install_python "$@"
+}
+
+install_python() {
+  [[ -x build/venv/bin/pip ]] || /usr/bin/python3 -m venv build/venv
   pip install --quiet --disable-pip-version-check --constraint tools/constraints.txt "$@"
 }
 

@@ -3,8 +3,9 @@
 packages=$PWD/build/packages
 
 need_packagers() {
-  need_debian debhelper dh-python dpkg-dev fakeroot lintian pybind11-dev rpm cpio patchelf
-  need_python auditwheel
+  need_debian debhelper dh-python dpkg-dev fakeroot lintian pybind11-dev rpm cpio
+  need_bindings
+  need_python auditwheel patchelf
 }
 
 # From the source archive, in build/dist, of which all the others are made too.
@@ -36,6 +37,13 @@ package_rpm() {
   as_a_distribution rpmbuild -bb --quiet --nodeps --define "_topdir $work" \
     --define "_sourcedir $packages" packaging/rpm/forebay.spec
   cp "$work"/RPMS/*/*.rpm "$packages"
+}
+
+# Both load the system's libforebay, so they are built against the one that Debian's packages have.
+package_bindings() {
+  step "Jar and gem"
+  build_jar build/debian/source/build/package "$packages"
+  build_gem "$packages"
 }
 
 # With the system's tools alone, not those of build/venv.

@@ -153,9 +153,7 @@ private:
 int32_t forebay_pool_open_adapter(const forebay_adapter *adapter, const forebay_option *options,
                                   size_t option_count, forebay_pool *pool, forebay_error **error) {
   return guarded(error, [&] {
-    if (pool != nullptr) {
-      *pool = 0;
-    }
+    clear_output(pool);
     const auto made = std::make_shared<CallbackAdapter>(read_struct(adapter, {}, "adapter"));
     forebay_pool &opened = output(pool, "pool");
     std::vector<manager::Assignment> assignments = assignments_of(options, option_count);

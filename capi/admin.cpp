@@ -34,9 +34,7 @@ int32_t forebay_health(int32_t *ready, char **json, forebay_error **error) {
   return guarded(error, [&] {
     int32_t unwanted = 0;
     int32_t &is_ready = output(ready != nullptr ? ready : &unwanted, "ready");
-    if (json != nullptr) {
-      *json = nullptr;
-    }
+    clear_output(json);
     const admin::Reply reply = from_everyone(admin::readiness);
     if (json != nullptr) {
       *json = for_caller(reply.body);

@@ -31,9 +31,7 @@ namespace {
 [[gnu::noinline]] int32_t borrow_slow(forebay_pool pool, const forebay_request *request,
                                       forebay_conn *conn, forebay_error **error, bool may_wait) {
   return guarded(error, [&]() -> int32_t {
-    if (conn != nullptr) {
-      *conn = 0;
-    }
+    clear_output(conn);
     const Borrowing borrowing(pool, request);
     required(conn, "conn");
     if (std::optional<txn::Claim> claim;
@@ -88,15 +86,17 @@ int32_t forebay_conn_check(forebay_conn conn, forebay_error **error) {
 }
 
 int32_t forebay_conn_id(forebay_conn conn, uint64_t *id, int32_t *is_new, forebay_error **error) {
-  pool::Physical physical{};
-  const int32_t status = guarded(error, [&] { physical = pool::physical_of(conn); });
-  if (id != nullptr) {
-    *id = physical.id;
-  }
-  if (is_new != nullptr) {
-    *is_new = physical.is_new ? 1 : 0;
-  }
-  return status;
+  clear_output(id);
+  clear_output(is_new);
+  return guarded(error, [&] {
+    const pool::Physical physical = pool::physical_of(conn);
+    if (id != nullptr) {
+      *id = physical.id;
+    }
+    if (is_new != nullptr) {
+      *is_new = physical.is_new ? 1 : 0;
+    }
+  });
 }
 
 int32_t forebay_conn_cancel(forebay_conn conn, forebay_error **error) {

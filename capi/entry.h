@@ -23,7 +23,8 @@ namespace forebay::capi {
 // Stores the exception being handled in `error`, and gives its status.
 int32_t report(forebay_error **error) noexcept;
 
-// Runs `body`, which gives nothing or a status, and lets no exception out.
+// Runs `body`, which gives nothing or a status, and lets no exception out. After a failure, read no
+// struct that it assigns from a call: GCC 12 drops the earlier value even though the call throws.
 template <typename Body> int32_t guarded(forebay_error **error, Body &&body) {
   try {
     if constexpr (std::is_void_v<decltype(body())>) {
@@ -47,6 +48,13 @@ template <typename T> T &required(T *pointer, const char *name) {
 // An output, zeroed so that a failure leaves nothing in it.
 template <typename T> T &output(T *pointer, const char *name) {
   return required(pointer, name) = T{};
+}
+
+// Zeroes an output that may be NULL, or that is `required` only after other arguments are read.
+template <typename T> void clear_output(T *pointer) {
+  if (pointer != nullptr) {
+    *pointer = T{};
+  }
 }
 
 // Cuts `whole` to `capacity`, with its NUL.

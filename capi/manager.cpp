@@ -13,9 +13,7 @@ int32_t connect_with(const char *connection_string, const forebay_option *option
                      size_t option_count, const forebay_request *request, forebay_conn *conn,
                      forebay_error **error, bool may_wait) {
   return guarded(error, [&]() -> int32_t {
-    if (conn != nullptr) {
-      *conn = 0;
-    }
+    clear_output(conn);
     pool::Request wanted;
     manager::Scoping scoping;
     if (request != nullptr) {

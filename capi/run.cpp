@@ -94,12 +94,14 @@ int32_t forebay_run_attach(forebay_run *run, forebay_conn conn, forebay_error **
 
 int64_t forebay_run_retry(forebay_run *run, forebay_conn conn, int32_t status, const char *sqlstate,
                           int32_t native) {
-  std::optional<Duration> pause;
+  int64_t pause_ms = -1;
   guarded(nullptr, [&] {
     const Error failure(status, "", sqlstate != nullptr ? sqlstate : "", native);
-    pause = required(run, "run").attempts.pause_after(failure, conn);
+    if (const auto pause = required(run, "run").attempts.pause_after(failure, conn)) {
+      pause_ms = whole_milliseconds(*pause);
+    }
   });
-  return pause ? whole_milliseconds(*pause) : -1;
+  return pause_ms;
 }
 
 void forebay_run_free(forebay_run *run) { delete run; }

@@ -11,9 +11,7 @@ int32_t forebay_execute(forebay_conn conn, const char *sql, size_t sql_size,
                         const forebay_value *parameters, size_t parameter_count, int64_t timeout_ms,
                         forebay_result **result, forebay_error **error) {
   return guarded(error, [&] {
-    if (result != nullptr) {
-      *result = nullptr;
-    }
+    clear_output(result);
     required(sql, "sql");
     if (parameter_count != 0) {
       required(parameters, "parameters");

@@ -72,9 +72,7 @@ int32_t forebay_configure_transactions(const forebay_option *options, size_t opt
 
 int32_t forebay_recover(forebay_recovery **recovery, forebay_error **error) {
   return guarded(error, [&] {
-    if (recovery != nullptr) {
-      *recovery = nullptr;
-    }
+    clear_output(recovery);
     manager::load_default_file();
     const auto coordinator = manager::current_coordinator();
     if (coordinator == nullptr) {

@@ -95,9 +95,7 @@ int32_t forebay_wait_start(forebay_pool pool, const forebay_request *request,
         }
       };
     }
-    if (wait != nullptr) {
-      *wait = 0;
-    }
+    clear_output(wait);
     const Borrowing borrowing(pool, request);
     forebay_wait &started = output(wait, "wait");
     const pool::Pool found = manager::find_pool(pool);

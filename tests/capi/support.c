@@ -88,11 +88,13 @@ uint64_t id_of(forebay_conn conn) {
 }
 
 void assert_dead(forebay_conn conn) {
-  int32_t flag;
+  int32_t flag = 1;
+  uint64_t id = 1;
   void *hdbc = &flag;
   forebay_result *result;
   STALE(fb.conn_check(conn, &err));
-  STALE(fb.conn_id(conn, NULL, &flag, &err));
+  STALE(fb.conn_id(conn, &id, &flag, &err));
+  assert_true(id == 0 && flag == 0);
   STALE(fb.conn_cancel(conn, &err));
   STALE(fb.conn_odbc(conn, 0, &hdbc, &err));
   assert_null(hdbc);

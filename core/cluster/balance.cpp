@@ -34,7 +34,8 @@ struct Cluster::Imbalance {
 };
 
 bool Cluster::may_try(const Peer &peer) const {
-  return pool_->now >= peer.retry_at && std::ranges::all_of(peer.connects, [&](const auto &entry) {
+  return pool_->now >= peer.retry_at && !is_choked(peer) &&
+         std::ranges::all_of(peer.connects, [&](const auto &entry) {
            return pool_->now - entry.second.began >= pool_->settings.connect_timeout;
          });
 }
@@ -44,7 +45,8 @@ std::shared_ptr<Peer> Cluster::emptiest() const {
     return std::tuple(!peer.doubted, peer.staying, peer.failures > 0, peer.retry_at, peer.lot);
   };
   const auto takes_one = [&](const Peer &peer) {
-    return peer.is_sound() || ((peer.wanted() || peer.doubted) && may_try(peer));
+    return (peer.is_sound() && !is_choked(peer)) ||
+           ((peer.wanted() || peer.doubted) && may_try(peer));
   };
   // Unless a borrower waits, a node's first answer is awaited: filling the others meanwhile would
   // open connections only to move them.

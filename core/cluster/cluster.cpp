@@ -42,8 +42,11 @@ Cluster::Cluster(Settings settings, World world)
   roster_.discovery_replaces = settings_.uses_etcd();
 }
 
-void Cluster::attach(pool::State &pool) {
+void Cluster::attach(pool::State &pool, const pool::Placement *earlier) {
   pool_ = &pool;
+  if (earlier != nullptr) {
+    inherit(static_cast<const Cluster &>(*earlier));
+  }
   outage_since_ = pool.now;
   next_probe_ = pool.now + jittered(kProbeInterval);
   follow_roster();
@@ -63,9 +66,11 @@ void Cluster::restart_in_child() {
   }
   roster_.forget_look_ups();
   moving_.clear();
+  is_ahead_ = false;
   for (const auto &[address, peer] : peers_) {
     static_cast<pool::Node &>(*peer) = {peer->endpoint, peer->name};
     peer->connects.clear();
+    peer->tried_ahead = false;
     peer->lot = pool_->host.random();
     note_answer(*peer);
   }

@@ -26,7 +26,7 @@ public:
   Cluster(Settings settings, World world);
 
   // Its life, and what it tells, in cluster.cpp.
-  void attach(pool::State &pool) override;
+  void attach(pool::State &pool, const pool::Placement *earlier) override;
   void detach() override;
   void restart_in_child() override;
   void tend() override;
@@ -68,8 +68,10 @@ private:
   void resolve_names();
   void discover(Listing listing);
   void follow_roster(bool fences = false);
-  void set_held(const Address &address, bool held);
-  bool is_held(const Address &address, const Peer &peer) const;
+  void inherit(const Cluster &earlier);
+  bool stands_for(const Address &written, const Peer &peer) const;
+  void end_holds(const Address &address);
+  bool is_held(const Peer &peer) const;
   void welcome(Peer &peer);
 
   void hear(Peer &peer, const pool::Findings &findings);
@@ -89,6 +91,7 @@ private:
   Duration login_patience(const Peer &peer) const;
 
   std::shared_ptr<Peer> emptiest() const;
+  bool is_choked(const Peer &peer) const { return peer.stuck >= pool_->most_stuck(); }
   bool may_try(const Peer &peer) const;
   void seek_answer(const std::shared_ptr<Peer> &peer);
   bool try_in_spare_room(const std::shared_ptr<Peer> &peer);
@@ -106,7 +109,7 @@ private:
   std::unique_ptr<Watch> watch_;
   std::string watch_warning_;
   std::vector<std::string> surveyed_peers_;
-  std::set<Address> held_;
+  std::set<Address> held_;                         // by node_down, listed or not
   std::map<Address, std::shared_ptr<Peer>> peers_; // by numeric address
   Time outage_since_{};
   Time next_probe_{};

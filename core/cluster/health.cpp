@@ -175,6 +175,7 @@ void Cluster::note_lost(pool::Member &member, const std::string &cause) {
     return;
   }
   pool_->owed += is_replaced_unasked(*pool_, member) ? 1 : 0;
+  pool::doom(*pool_, member); // or it would be owed again, should its node go down
   // One that was already suspect is lost by the same cause as the first.
   if (!member.suspect && !peer.doubted) {
     pool_->log(FOREBAY_LOG_WARNING,

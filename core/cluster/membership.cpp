@@ -3,12 +3,15 @@
 #include "cluster/cluster.h"
 #include "pool/text.h"
 
+#include <algorithm>
+
 namespace forebay::cluster {
 namespace {
 
 constexpr Duration kNameLifetime = std::chrono::seconds(5);
 
 Address listed_as(const Peer &peer) { return {peer.endpoint.host, peer.endpoint.port}; }
+Address number_of(const Peer &peer) { return {peer.endpoint.address, peer.endpoint.port}; }
 
 } // namespace
 
@@ -19,7 +22,7 @@ void Cluster::set_nodes(std::vector<Address> nodes) {
 }
 
 void Cluster::node_up(const Address &address) {
-  set_held(address, false);
+  end_holds(address);
   const auto known = peers_.find(address);
   if (!roster_.lists(address) && (known == peers_.end() || !known->second->listed)) {
     if (roster_.added.size() == kMostNodes && std::erase_if(roster_.added, [&](const Address &old) {
@@ -31,20 +34,26 @@ void Cluster::node_up(const Address &address) {
   }
   follow_roster();
   for (const auto &[number, peer] : peers_) {
-    if (number == address || listed_as(*peer) == address) {
+    if (stands_for(address, *peer)) {
       welcome(*peer);
     }
   }
 }
 
 void Cluster::node_down(const Address &address, bool drain) {
-  if (!roster_.lists(address) && !peers_.contains(address)) {
+  const auto is_known = [&](const Address &node) {
+    return peers_.contains(node) || roster_.lists(node);
+  };
+  if (!is_known(address)) {
     throw Error(FOREBAY_NOT_FOUND,
                 text("pool '{}' has no node {}", pool_->settings.name, to_text(address)));
   }
-  set_held(address, true);
+  if (held_.size() >= kMostNodes) {
+    std::erase_if(held_, [&](const Address &old) { return !is_known(old); });
+  }
+  held_.insert(address);
   for (const auto &[number, peer] : peers_) {
-    if (number == address || listed_as(*peer) == address) {
+    if (stands_for(address, *peer)) {
       peer->held = true;
       evacuate(*peer, !drain);
     }
@@ -52,23 +61,47 @@ void Cluster::node_down(const Address &address, bool drain) {
   wake();
 }
 
-// A name stands for all of its addresses.
-void Cluster::set_held(const Address &address, bool held) {
-  if (held) {
-    held_.insert(address);
-    return;
+// A change of options is no news of the nodes.
+void Cluster::inherit(const Cluster &earlier) {
+  const Settings &old = earlier.settings_;
+  held_ = earlier.held_;
+  if (earlier.roster_.configured == settings_.nodes) {
+    roster_.added = earlier.roster_.added;
+  }
+  if (old.uses_etcd() && old.discovery == settings_.discovery && old.service == settings_.service &&
+      old.node_role == settings_.node_role && old.discovery_url == settings_.discovery_url) {
+    roster_.discovered = earlier.roster_.discovered;
+  }
+}
+
+// A name stands for all of its addresses, and an address may be listed under several names.
+bool Cluster::stands_for(const Address &written, const Peer &peer) const {
+  return written == number_of(peer) || written == listed_as(peer) ||
+         roster_.resolves_to(written, number_of(peer));
+}
+
+void Cluster::end_holds(const Address &address) {
+  std::vector<const Peer *> others; // a hold on their name may end, and they must stay out
+  for (const auto &[number, peer] : peers_) {
+    if (!stands_for(address, *peer) && is_held(*peer)) {
+      others.push_back(peer.get());
+    }
   }
   held_.erase(address);
-  for (const auto &[number, peer] : peers_) {
-    if (number == address || listed_as(*peer) == address) {
-      held_.erase(number);
-      held_.erase(listed_as(*peer));
+  for (const auto &entry : peers_) {
+    if (stands_for(address, *entry.second)) {
+      std::erase_if(held_, [&](const Address &held) { return stands_for(held, *entry.second); });
+    }
+  }
+  for (const Peer *other : others) {
+    if (!is_held(*other)) {
+      held_.insert(number_of(*other));
     }
   }
 }
 
-bool Cluster::is_held(const Address &address, const Peer &peer) const {
-  return held_.contains(address) || held_.contains(listed_as(peer));
+bool Cluster::is_held(const Peer &peer) const {
+  return std::ranges::any_of(held_, [&](const Address &held) { return stands_for(held, peer); });
 }
 
 // Someone says that it is well, so its past is forgotten, and it is tried at once.
@@ -101,7 +134,7 @@ void Cluster::follow_roster(bool fences) {
     } else if (was_discovered && !entry.discovered && peer->serves()) {
       doubt(*peer);
     }
-    if (!std::exchange(peer->held, is_held(address, *peer)) && peer->held) {
+    if (!std::exchange(peer->held, is_held(*peer)) && peer->held) {
       evacuate(*peer, false);
     }
   }
@@ -111,9 +144,6 @@ void Cluster::follow_roster(bool fences) {
       evacuate(*peer, fences);
     }
   }
-  std::erase_if(held_, [&](const Address &address) {
-    return !entries.contains(address) && !roster_.lists(address);
-  });
   wake();
 }
 

@@ -1,5 +1,7 @@
 #include "cluster/roster.h"
 
+#include <algorithm>
+
 namespace forebay::cluster {
 
 template <typename Visit> void Roster::each_listed(Visit visit) const {
@@ -41,6 +43,12 @@ bool Roster::lists(const Address &address) const {
   bool found = false;
   each_listed([&](const Address &listed, bool) { found = found || listed == address; });
   return found;
+}
+
+bool Roster::resolves_to(const Address &listed, const Address &number) const {
+  const auto host = hosts_.find(listed.host);
+  return listed.port == number.port && host != hosts_.end() &&
+         std::ranges::count(host->second.addresses, number.host) > 0;
 }
 
 std::vector<std::string> Roster::take_due(Time now, Duration longest_age) {

@@ -20,6 +20,7 @@ public:
   // By numeric address.
   std::map<Address, Entry> entries();
   bool lists(const Address &address) const;
+  bool resolves_to(const Address &listed, const Address &number) const;
 
   // The names to resolve now. Each is given again only after `note_resolved`.
   std::vector<std::string> take_due(Time now, Duration longest_age);

@@ -27,7 +27,7 @@ bool needs_check(const State &pool, const Member &member) {
 
 // Whether the pool must see each borrow and return of this member.
 bool keep_slow(const State &pool, const Member &member) {
-  return member.outdated || member.upkeep_due || pool.suspended || pool.staying() > pool.limit() ||
+  return member.outdated || member.upkeep_due || pool.suspended || pool.is_surplus(member) ||
          pool.settings.validate_after < 2 * kTick; // too short for sampling to tell
 }
 
@@ -118,7 +118,7 @@ void attend_all(State &pool) {
 
 // Sends the member on to a worker if it must not be lent as it is.
 bool divert(State &pool, Member &member) {
-  if (pool.closed || (!pool.sole && (member.doomed || pool.staying() > pool.limit()))) {
+  if (pool.closed || (!pool.sole && (member.doomed || pool.is_surplus(member)))) {
     start_close(pool, member, Ending::surplus);
     return true;
   }

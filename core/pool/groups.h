@@ -20,6 +20,7 @@ struct Identity {
   std::vector<Group *> groups; // the first has no labels
   int64_t counted = 0;
   int64_t opening = 0;
+  int64_t closing = 0;
 
   bool proven = false; // has connected before
   int failures = 0;    // in a row
@@ -27,6 +28,7 @@ struct Identity {
   Time retry_at{};
   std::optional<Error> last_failure;
 
+  int64_t staying() const { return counted - closing; }
   Group &clean() const { return *groups.front(); }
 };
 

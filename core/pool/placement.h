@@ -29,6 +29,7 @@ struct Node {
   int64_t opening = 0;
   int64_t mending = 0;
   int64_t resting = 0;
+  int64_t stuck = 0;
   NodeTotals totals;
 
   int64_t open() const { return staying - opening; }
@@ -43,7 +44,8 @@ public:
   Placement &operator=(const Placement &) = delete;
   virtual ~Placement() = default;
 
-  virtual void attach(State &pool) = 0;
+  // `earlier` is the one that it replaces, if any.
+  virtual void attach(State &pool, const Placement *earlier) = 0;
   // It is being replaced, and must never touch the pool again.
   virtual void detach() = 0;
   // The pool has no members now.

@@ -70,12 +70,12 @@ void try_connecting_again(State &pool) {
 }
 
 void place_by(State &pool, std::shared_ptr<Placement> placement) {
-  if (pool.placement != nullptr) {
-    pool.placement->detach();
+  const auto earlier = std::exchange(pool.placement, std::move(placement));
+  if (earlier != nullptr) {
+    earlier->detach();
   }
-  pool.placement = std::move(placement);
   if (pool.placement != nullptr) {
-    pool.placement->attach(pool);
+    pool.placement->attach(pool, earlier.get());
   }
 }
 

@@ -112,6 +112,7 @@ void State::count(const Member &member, int64_t sign) {
   if (Node *node = member.node.get()) {
     const Task task = member.task;
     node->members += sign;
+    node->stuck += member.stuck ? sign : 0;
     if (!member.stuck && task != Task::close && task != Task::drain) {
       node->staying += sign;
       node->opening += task == Task::connect ? sign : 0;
@@ -134,6 +135,7 @@ void State::count(const Member &member, int64_t sign) {
     identity.opening += sign;
   } else if (member.task == Task::close || member.task == Task::drain) {
     closing += sign;
+    identity.closing += sign;
   } else if (member.task != Task::none) {
     mending += sign;
   }

@@ -99,6 +99,13 @@ struct State : Contents, std::enable_shared_from_this<State> {
   bool has_room(const Identity &identity) const {
     return has_room() && identity.counted < settings.max_per_identity;
   }
+  // How many more may stay; below 0 once a limit has been lowered.
+  int64_t headroom(const Identity &identity) const {
+    return std::min(limit() - staying(), settings.max_per_identity - identity.staying());
+  }
+  bool is_surplus(const Member &member) const { return headroom(*member.group->identity) < 0; }
+  // Each stuck call holds a thread, so there must be an end to them: for each node, if it has any.
+  int64_t most_stuck() const { return 32 + limit(); }
   bool may_open_more() const { return opening + evicting < settings.connect_concurrency; }
 
   // Who wants to hear of the member, if anyone.

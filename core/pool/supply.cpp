@@ -18,9 +18,6 @@ struct BackOff {
 constexpr BackOff kUnreachable{25ms, 500ms};
 constexpr BackOff kRefused{1s, 60s};
 
-// Each stuck call holds a thread, so there must be an end to them.
-int64_t most_stuck(const State &pool) { return 32 + pool.limit(); }
-
 // Taking a member that others are waiting for costs them a reset or connect too, so a group that
 // has members of its own first waits a little for one of those.
 bool worth_taking(const State &pool, const Member &member, const Group &group) {
@@ -66,7 +63,8 @@ bool may_log_in(State &pool, const Identity &identity) {
   }
   const bool alone = !pool.settings.fail_fast &&
                      (identity.failures > 0 || (!identity.proven && pool.adapter->logs_in()));
-  return !pool.drained && !(alone && identity.opening > 0) && pool.stuck < most_stuck(pool);
+  return !pool.drained && !(alone && identity.opening > 0) &&
+         (pool.placement != nullptr || pool.stuck < pool.most_stuck());
 }
 
 bool may_connect(State &pool, const Identity &identity) {
@@ -111,8 +109,8 @@ bool supply(State &pool, Group &group) {
 void replenish(State &pool) {
   note_ready(pool);
   const int64_t floor = std::max(pool.settings.min_size, pool.ready ? 0 : pool.settings.prewarm);
-  pool.owed = std::clamp<int64_t>(pool.limit() - pool.staying(), 0, pool.owed);
   Group &home = pool.groups.home();
+  pool.owed = std::clamp<int64_t>(pool.headroom(*home.identity), 0, pool.owed);
   while ((pool.staying() < floor || pool.owed > 0) && pool.has_room(*home.identity) &&
          !pool.host.exiting() && may_connect(pool, *home.identity) &&
          start_connect(pool, home) != nullptr) {
@@ -158,11 +156,16 @@ void doom(State &pool, Member &member, Ending ending) {
 }
 
 void shed_surplus(State &pool) {
-  for (auto member = pool.members.rbegin(); member != pool.members.rend(); ++member) {
-    if (pool.shelf.hold(*member) && !pool.sole && pool.staying() > pool.limit()) {
-      start_close(pool, *member, Ending::surplus);
+  const auto shed_while = [&](auto is_over) {
+    for (auto member = pool.members.rbegin(); member != pool.members.rend(); ++member) {
+      if (pool.shelf.hold(*member) && !pool.sole && is_over(*member->group->identity)) {
+        start_close(pool, *member, Ending::surplus);
+      }
     }
-  }
+  };
+  // Logins first, since what they give up may be all that the pool has to.
+  shed_while([&](const Identity &own) { return own.staying() > pool.settings.max_per_identity; });
+  shed_while([&](const Identity &) { return pool.staying() > pool.limit(); });
 }
 
 void note_connected(State &pool, Member &member) {

@@ -22,7 +22,8 @@ void replace_outdated(State &pool);
 
 // It closes now if it is idle, or else when it comes back.
 void doom(State &pool, Member &member, Ending ending = Ending::node);
-// Closes idle members while the pool is above its limit; lent ones go as they come back.
+// Closes idle members while the pool or their login is above its limit; lent ones go as they come
+// back.
 void shed_surplus(State &pool);
 
 void note_connected(State &pool, Member &member);

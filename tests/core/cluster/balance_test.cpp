@@ -75,6 +75,20 @@ TEST_F(Balance, OtherLoginsMoveAsThemselves) {
   EXPECT_EQ(connects(), 8U);
 }
 
+TEST_F(Balance, ALoginAtItsCapHoldsUpNoOtherLoginsMoves) {
+  const pool::Request ann{.login = pool::LoginView{"ann", "secret"}};
+  settings.max_per_identity = 4;
+  open(2, 0, 20);
+  borrow_many(4);
+  node_down(0, true);
+  std::vector<uint64_t> handles(4);
+  std::ranges::generate(handles, [&] { return borrow(ann); });
+  std::ranges::for_each(handles, pool::release);
+  node_up(2);
+  advance(3s);
+  EXPECT_EQ(spread(3), (Counts{2, 3, 3}));
+}
+
 TEST_F(Balance, ConcurrentBorrowsSpreadOverANewNodeToo) {
   open(2, 300, 300);
   node_up(2);

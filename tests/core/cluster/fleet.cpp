@@ -55,8 +55,9 @@ public:
     Timeline &host = fleet_.host;
     Server &server = fleet_.servers[order.node.value_or(pool::Endpoint{}).address];
     const Time began = server.connects.emplace_back(host.now());
+    const Duration longest = server.ignores_timeouts ? kForever : order.timeout;
     host.wait_until(
-        [&] { return host.now() - began >= (server.frozen ? order.timeout : server.login_time); });
+        [&] { return host.now() - began >= (server.frozen ? longest : server.login_time); });
     if (server.frozen || !server.listens || server.sessions >= server.most_sessions) {
       throw Error(FOREBAY_CONNECT_FAILED, "the driver's words");
     }
@@ -151,7 +152,7 @@ void Fleet::TearDown() {
   }
 }
 
-void Fleet::open(int nodes, int64_t min_size, int64_t max_size) {
+std::shared_ptr<Cluster> Fleet::make_cluster(int nodes) {
   Settings own = options;
   for (int node = 0; node < nodes; ++node) {
     own.nodes.push_back(address_of(node));
@@ -167,9 +168,18 @@ void Fleet::open(int nodes, int64_t min_size, int64_t max_size) {
                           processes.front().tidings = std::move(tidings);
                           return std::make_unique<FakeWatch>();
                         }};
+  return std::make_shared<Cluster>(own, world);
+}
+
+void Fleet::replace_cluster(int nodes) {
+  processes.front().cluster = make_cluster(nodes);
+  pool().replace_placement(processes.front().cluster);
+}
+
+void Fleet::open(int nodes, int64_t min_size, int64_t max_size) {
   settings.prewarm = settings.min_size = min_size;
   settings.max_size = max_size;
-  const auto cluster = std::make_shared<Cluster>(own, world);
+  const auto cluster = make_cluster(nodes);
   const uint64_t key = pool::new_pool_key();
   processes.push_back(
       {{host, key, settings, std::make_shared<FakeDriver>(*this), cluster}, key, cluster});
@@ -193,6 +203,7 @@ void Fleet::advance(Duration span) {
     for (const Process &process : processes) {
       if (process.pool.next_tick() <= host.time) {
         process.pool.tick();
+        ++ticks;
       }
     }
     host.run_jobs();

@@ -17,6 +17,7 @@ using namespace std::chrono_literals;
 struct Server {
   bool listens = true;
   bool frozen = false;
+  bool ignores_timeouts = false; // a connect then lasts as long as the freeze
   bool writable = true;
   bool refuses_logins = false;
   int most_sessions = 1'000'000;
@@ -94,6 +95,8 @@ protected:
   Server &server(int node) { return servers[address_of(node).host]; }
   // Opens one more process's pool, with the first `nodes` nodes if any.
   void open(int nodes, int64_t min_size, int64_t max_size);
+  // Gives the first process a new cluster, as a change of `options` does.
+  void replace_cluster(int nodes);
   void advance(Duration span);
   void with_cluster(const std::function<void(Cluster &)> &work);
   void node_up(int node);
@@ -112,6 +115,10 @@ protected:
   std::map<std::string, std::vector<std::string>> names;
   std::list<Process> processes;
   std::vector<std::string> events; // such as "1 down"
+  int ticks = 0;
+
+private:
+  std::shared_ptr<Cluster> make_cluster(int nodes);
 };
 
 } // namespace forebay::cluster

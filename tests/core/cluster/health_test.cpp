@@ -59,6 +59,29 @@ TEST_F(Failure, OneKilledSessionTakesNoNodeOut) {
   EXPECT_EQ(events, Events{});
 }
 
+TEST_F(Failure, ALostConnectionIsReplacedOnlyOnce) {
+  settle(2, 6, 20);
+  const uint64_t handle = borrow_on(1);
+  pool::Call(handle).report_lost();
+  node_down(1);
+  pool::release(handle);
+  advance(5s);
+  EXPECT_EQ(spread(2), (Counts{6, 0}));
+}
+
+TEST_F(Failure, ConnectsThatNeverEndStopOnlyTheirOwnNode) {
+  settings.connect_timeout = 1s;
+  server(1).frozen = server(1).ignores_timeouts = true;
+  settle(2, 2, 4);
+  for (int round = 0; round < 40; ++round) {
+    node_up(1);
+    advance(2s);
+  }
+  EXPECT_EQ(server(1).connects.size(), 36U);
+  borrow_many(4);
+  EXPECT_EQ(spread(2), (Counts{4, 0}));
+}
+
 TEST_F(Failure, ANodeAtItsConnectionLimitStaysUp) {
   server(1).most_sessions = 2;
   settle(2, 10, 12);

@@ -42,6 +42,62 @@ TEST_F(Membership, DownTakesEffectAtOnceAndLastsUntilUp) {
   EXPECT_EQ(spread(3), (Counts{2, 2, 2}));
 }
 
+TEST_F(Membership, DownOutlastsLeavingAndRejoining) {
+  options.discovery = Discovery::etcd;
+  open(0, 4, 4);
+  advance(10ms);
+  list({0, 1}, false);
+  node_down(1, true);
+  list({0}, false);
+  advance(2s);
+  list({0, 1}, false);
+  advance(5s);
+  EXPECT_EQ(spread(2), (Counts{4, 0}));
+  node_up(1);
+  advance(2s);
+  EXPECT_EQ(spread(2), (Counts{2, 2}));
+}
+
+TEST_F(Membership, NewOptionsKeepWhatWasSaidOfTheNodes) {
+  options.discovery = Discovery::etcd;
+  open(0, 4, 4);
+  advance(10ms);
+  list({0, 1}, false);
+  node_up(2);
+  node_down(1);
+  options.discovery_password = "rotated";
+  replace_cluster(0);
+  advance(5s);
+  EXPECT_EQ(spread(3), (Counts{2, 0, 2}));
+}
+
+TEST_F(Membership, DownKnowsANodeByEachOfItsNames) {
+  names["db"] = {address_of(1).host};
+  options.nodes = {address_of(1), {"db", 5432}};
+  open(1, 4, 4);
+  advance(2s);
+  with_cluster([](Cluster &cluster) { cluster.node_down({"db", 5432}, false); });
+  advance(2s);
+  EXPECT_EQ(spread(2), (Counts{4, 0}));
+  node_up(1);
+  advance(2s);
+  EXPECT_EQ(spread(2), (Counts{2, 2}));
+}
+
+TEST_F(Membership, UpForOneAddressLeavesTheRestOfItsNameDown) {
+  names["db"] = {address_of(1).host, address_of(2).host};
+  options.nodes = {{"db", 5432}};
+  open(1, 6, 6);
+  advance(2s);
+  with_cluster([](Cluster &cluster) { cluster.node_down({"db", 5432}, false); });
+  node_up(1);
+  advance(2s);
+  EXPECT_EQ(spread(3), (Counts{3, 3, 0}));
+  with_cluster([](Cluster &cluster) { cluster.node_up({"db", 5432}); });
+  advance(2s);
+  EXPECT_EQ(spread(3), (Counts{2, 2, 2}));
+}
+
 TEST_F(Membership, DownRefillsAboveMinSize) {
   open(2, 0, 20);
   std::ranges::for_each(borrow_many(8), pool::release);

@@ -64,6 +64,26 @@ TEST_F(Identities, AFullPoolClosesTheLeastRecentlyUsed) {
   EXPECT_EQ(stats().closed, 1);
 }
 
+TEST_F(Identities, ALowerCapClosesIdleOnesNowAndLentOnesOnReturn) {
+  open(0, 10);
+  std::vector<uint64_t> anns(5);
+  std::ranges::generate(anns, [&] { return borrow(as("ann")); });
+  const uint64_t bobs = use(as("bob"));
+  release(anns[3]);
+  release(anns[4]);
+  settings.max_per_identity = 1;
+  settings.max_size = 4;
+  reconfigure();
+  host.run_jobs();
+  EXPECT_EQ(stats().size, 4);
+  release_all({anns[0], anns[1], anns[2]});
+  host.run_jobs();
+  EXPECT_EQ(stats().size, 2);
+  EXPECT_EQ(use(as("bob")), bobs);
+  use(as("ann"));
+  EXPECT_EQ(script->made, 6);
+}
+
 TEST_F(Identities, AFullPoolReauthenticatesWhereItCan) {
   script->reauthenticates = true;
   open(0, 1);

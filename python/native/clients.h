@@ -28,6 +28,7 @@ public:
   using Tally = std::tuple<std::map<double, int64_t>, int64_t, std::string>;
 
   Clients(forebay_pool pool, Script script, bool commits, size_t count);
+  ~Clients() { finishing_ = true; } // or the last would go on while the first are joined
 
   // What has ended since the last call.
   Tally take();

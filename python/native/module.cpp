@@ -282,6 +282,12 @@ forebay_listener serve(const Assignments &assignments) {
   return listener;
 }
 
+py::tuple take_tally(Clients &clients) {
+  const auto [times, failures, failure] = clients.take();
+  return py::make_tuple(times, failures,
+                        py::reinterpret_steal<py::object>(readable(failure.c_str())));
+}
+
 template <auto Function> void control(forebay_pool pool) { call(Function, pool); }
 
 void define(py::module_ &module) {
@@ -298,7 +304,7 @@ void define(py::module_ &module) {
       .def("retry", &Run::retry);
   py::class_<Clients>(module, "Clients", py::is_final())
       .def(py::init<forebay_pool, Clients::Script, bool, size_t>())
-      .def("take", &Clients::take)
+      .def("take", take_tally)
       .def("finish", &Clients::finish);
   module.def("version", forebay_version)
       .def("effect", effect_of)

@@ -10,10 +10,10 @@ from typing import NoReturn
 
 import forebay
 
-from . import check, recover, tune
+from . import check, recover, status, top, tune
 from .output import Exit, Failure, print_json, warn
 
-COMMANDS = {"check": check, "recover": recover, "tune": tune}
+COMMANDS = {"check": check, "status": status, "top": top, "recover": recover, "tune": tune}
 
 EXIT_CODES = (
     "Exit codes: 0, all is well; 1, a problem was found; 2, bad arguments; 3, the listener cannot "

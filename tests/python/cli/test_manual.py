@@ -1,9 +1,11 @@
 """Runs the commands of docs/command-line.md."""
 
+import contextlib
 import re
 import shlex
 from pathlib import Path
 
+import forebay
 from support.command import forebay_command
 
 PAGE = (Path(__file__).parents[3] / "docs/command-line.md").read_text()
@@ -23,3 +25,12 @@ def test_check_and_tune(sqlite, monkeypatch):
     )
     done = forebay_command(*example("tune"), "--seconds=0.1", "--sizes=1,2")
     assert done.stdout.split()[:7] == re.search(r"size +a second.*", PAGE)[0].split()[:7]
+
+
+def test_status_and_top(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with contextlib.closing(forebay.serve(listen="127.0.0.1:0")) as listener:
+        Path("admin.token").write_text(listener.token)
+        for name, more in ("status", []), ("top", ["--count=1", "--interval=0.01"]):
+            command, _url, *rest = example(name)
+            assert "processes: 1" in forebay_command(command, listener.url, *rest, *more).stdout

@@ -73,5 +73,5 @@ need_servers() {
 
 need_clusters() {
   need_servers
-  need_debian galera-4 etcd-server python3-etcd patroni openssl libnss-wrapper
+  need_debian galera-4 etcd-server python3-etcd patroni pgbouncer openssl libnss-wrapper
 }

@@ -39,7 +39,7 @@ std::unique_ptr<Link> connect(const Source &source, const Vendor &of_driver,
                       vendor.traits.timeout_keyword ? kForever : order.timeout);
   } catch (Error &error) {
     if (error.status == FOREBAY_DATABASE_ERROR) {
-      vendor.classify_connect_error(error);
+      vendor.classify_connect_error(error, keywords);
     }
     error.message = without_secret(without_secret(error.message, credentials.password),
                                    source.keywords.find({"PWD", "Password"}));

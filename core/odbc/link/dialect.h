@@ -75,6 +75,7 @@ struct Dialect {
   // sees one type however the statement is run.
   Cast (*cast)(const forebay_value &value) = nullptr;
   bool numbers_as_text = false;
+  bool text_as_unicode = false;  // as VARCHAR, what the server's code page lacks would become "?"
   std::string_view cast_opening; // ahead of the type, and holds the marker
   // For a marker with no cast in `? IS NULL`, where the server can infer no type.
   std::string_view null_test_type;

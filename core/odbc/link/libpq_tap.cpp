@@ -1,5 +1,6 @@
 #include "odbc/link/libpq_tap.h"
 
+#include "odbc/link/libpq.h"
 #include "odbc/link/temporal.h"
 
 #include <fcntl.h>
@@ -14,35 +15,6 @@
 
 namespace forebay::odbc {
 namespace {
-
-// From libpq-fe.h and libpq-events.h, whose ABI is fixed by the library's name.
-struct Libpq {
-  static constexpr int kConnectionOk = 0;
-  static constexpr int kResultCreated = 3;
-  struct ResultEvent {
-    void *connection;
-    const void *result;
-  };
-
-  Library library{"libpq.so.5", "libpq5"};
-  int (*status)(const void *) = library["PQstatus"];
-  int (*protocol_version)(const void *) = library["PQprotocolVersion"];
-  int (*server_version)(const void *) = library["PQserverVersion"];
-  int (*register_event_proc)(void *, int (*)(int, void *, void *), const char *,
-                             void *) = library["PQregisterEventProc"];
-  int (*row_count)(const void *) = library["PQntuples"];
-  int (*column_count)(const void *) = library["PQnfields"];
-  unsigned (*column_type)(const void *, int) = library["PQftype"];
-  int (*parameter_count)(const void *) = library["PQnparams"];
-  unsigned (*parameter_type)(const void *, int) = library["PQparamtype"];
-  int (*is_null)(const void *, int, int) = library["PQgetisnull"];
-  const char *(*value)(const void *, int, int) = library["PQgetvalue"];
-};
-
-const Libpq &libpq() {
-  static const Libpq loaded;
-  return loaded;
-}
 
 enum TypeOid : unsigned {
   kTextOid = 25,
@@ -153,15 +125,17 @@ void TappedValues::refuse_mismatch() const {
               "HYC00");
 }
 
-void LibpqTap::attach(const ConnectionHandle &connection) {
+void *LibpqTap::attach(const ConnectionHandle &connection) {
   const decltype(Libpq::status) drivers_own = connection.driver_symbol("PQstatus");
   if (drivers_own == nullptr || drivers_own != libpq().status)
-    return;
+    return nullptr;
   const std::string version = connection.info_text(SQL_DBMS_VER);
   int major_version = 0;
   std::from_chars(version.data(), version.data() + version.size(), major_version);
-  if (void *pgconn = find_pgconn(connection.driver_handle(), major_version))
+  void *pgconn = find_pgconn(connection.driver_handle(), major_version);
+  if (pgconn != nullptr)
     libpq().register_event_proc(pgconn, on_event, "forebay", this);
+  return pgconn;
 }
 
 int LibpqTap::on_event(int event, void *details, void *tap) noexcept {

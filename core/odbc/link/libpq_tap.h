@@ -46,8 +46,9 @@ public:
   LibpqTap(const LibpqTap &) = delete;
   LibpqTap &operator=(const LibpqTap &) = delete;
 
-  // Taps nothing if the driver is not on the shared libpq. It must outlive the connection's use.
-  void attach(const ConnectionHandle &connection);
+  // Gives the driver's PGconn, or null if the driver is not on the shared libpq, and then taps
+  // nothing. It must outlive the connection's use.
+  void *attach(const ConnectionHandle &connection);
 
   // Null, between the link's own statements.
   void send_to(TappedValues *values) { values_ = values; }

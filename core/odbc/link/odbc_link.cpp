@@ -3,6 +3,7 @@
 #include "odbc/link/at_exit.h"
 #include "odbc/link/catalog.h"
 #include "odbc/link/input.h"
+#include "odbc/link/libpq_probes.h"
 #include "odbc/link/odbc_statement.h"
 #include "odbc/link/parameter_array.h"
 
@@ -13,8 +14,8 @@ namespace forebay::odbc {
 OdbcLink::OdbcLink(const std::string &connection_string, const Dialect &dialect, Duration timeout)
     : Connected(connection_string, timeout), dialect_(dialect), reader_(dialect) {
   try {
-    if (dialect.taps_libpq)
-      tap_.attach(connection_);
+    if (void *pgconn = dialect.taps_libpq ? tap_.attach(connection_) : nullptr)
+      require_own_session(pgconn);
   } catch (...) {
     connection_.close();
     throw;

@@ -19,6 +19,15 @@ std::string_view format_number(const forebay_value &value, ShortText &buffer) {
   return {first, std::to_chars(first, buffer.end(), value.integer).ptr};
 }
 
+// ASCII stays VARCHAR, since a Unicode parameter can keep a VARCHAR column's index from being used.
+SQLSMALLINT text_type(const forebay_value &value, const Dialect &dialect) {
+  const bool is_long = value.size > kLongestVarchar;
+  const auto is_past_ascii = [](unsigned char byte) { return byte >= 0x80; };
+  if (dialect.text_as_unicode && std::ranges::any_of(data_of(value), is_past_ascii))
+    return is_long ? SQL_WLONGVARCHAR : SQL_WVARCHAR;
+  return is_long ? SQL_LONGVARCHAR : SQL_VARCHAR;
+}
+
 size_t digits_after_point(std::string_view text) {
   const size_t point = text.find('.');
   return point == std::string_view::npos ? 0 : text.size() - point - 1;
@@ -53,8 +62,7 @@ StatementHandle::Binding StatementHandle::fill(Slot &slot, const forebay_value &
   }
   case FOREBAY_TEXT:
   case FOREBAY_UUID:
-    return fill_text(slot, data_of(value),
-                     value.size > kLongestVarchar ? SQL_LONGVARCHAR : SQL_VARCHAR, 0);
+    return fill_text(slot, data_of(value), text_type(value, dialect_), 0);
   case FOREBAY_BYTES: {
     Binding binding = fill_text(slot, data_of(value), SQL_VARBINARY, 0);
     binding.c_type = SQL_C_BINARY;

@@ -6,6 +6,9 @@ import forebay
 
 SQL_C_CHAR = 1
 SQL_C_SBIGINT = -25
+SQL_VARCHAR = 12
+SQL_WVARCHAR = -9
+SQL_WLONGVARCHAR = -10
 
 
 def login(mock, keywords="", **options):
@@ -26,6 +29,8 @@ def test_the_options_replace_the_strings_login(mock):
         ("sql_server", "connectretrycount=3", "ConnectRetryCount=0"),
         ("sql_server", "trusted_connection=yes", "Trusted_Connection=No"),
         ("sybase", "hasession=1", "HASession=0"),
+        ("sybase", "", "TextSize=2147483647"),
+        ("sybase", "charset=iso_1", "CharSet=ClientDefault"),
         ("informix", "", "CLIENT_LOCALE=en_US.UTF8"),
         ("informix", "client_locale=de_DE.UTF8", "client_locale=de_DE.UTF8"),
     ],
@@ -116,3 +121,15 @@ def test_only_oracle_gets_integers_as_text(mock, product):
     with mock.pool().acquire() as conn:
         conn.execute("delete from t where n = ?", (2**40,))
     assert f"BIND {SQL_C_CHAR if product == 'oracle' else SQL_C_SBIGINT}" in mock.sent()
+
+
+@pytest.mark.parametrize("product", ["sql_server"])
+@pytest.mark.parametrize(
+    ("text", "sql_type"),
+    [("plain", SQL_VARCHAR), ("Łódź", SQL_WVARCHAR), ("Ł" * 4001, SQL_WLONGVARCHAR)],
+    ids=["ascii", "short", "long"],
+)
+def test_text_bypasses_sql_servers_code_page(mock, text, sql_type):
+    with mock.pool().acquire() as conn:
+        conn.execute("delete from t where name = ?", (text,))
+    assert f"BIND AS {sql_type}" in mock.sent()

@@ -16,9 +16,9 @@ PINGS = {
 LOST = {
     "db2": ("55032", -1224),
     "informix": ("HY000", -25582),
-    "oracle": ("HY000", 28),
+    "oracle": ("HY000", 12153),
     "sql_server": ("HY000", 596),
-    "sybase": ("HY000", 20047),
+    "sybase": ("HY000", 20020),
 }
 ENDING = {
     "db2": ("58005", -1229),

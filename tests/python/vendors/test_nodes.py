@@ -16,7 +16,7 @@ def sent(mock, written, node):
 @pytest.mark.parametrize(
     ("product", "written", "node", "expected"),
     [
-        ("db2", "hostname=old;ServiceName=old", V6, "HOSTNAME=::1;PORT=7;"),
+        ("db2", "ServiceName=old;AltHostName=old", V6, "HOSTNAME=::1;PORT=7;PROTOCOL=TCPIP;"),
         ("informix", "host=old;serv=old", V4, "HOST=127.0.0.1;SERVICE=7;"),
         ("oracle", "DBQ=old/orders", V4, "DBQ=127.0.0.1:7/orders;"),
         ("oracle", "DBQ=tcps://old:1/orders?a=//b", V6, "DBQ=tcps://[::1]:7/orders?a=//b;"),
@@ -59,3 +59,20 @@ def test_a_read_only_node_is_a_replica(mock, question):
 def test_a_role_that_cannot_be_checked_is_explained(mock):
     pool = mock.pool(nodes=V4, node_role="replica")
     wait_until(lambda: any("cannot be told" in node.reason for node in pool.nodes()))
+
+
+@pytest.mark.parametrize(
+    ("product", "question", "code"),
+    [("oracle", "DATABASE_ROLE", 16000), ("sql_server", "Updateability", 3906)],
+)
+def test_a_refused_write_has_its_node_checked(mock, question, code):
+    mock.fail("delete from", "HY000", code)
+    pool = mock.pool("DBQ=old/orders", nodes=V4, timeout=1)
+    pool.wait_ready(timeout=10)
+    conn = pool.acquire()
+    mock.answer(question, "1")
+    with pytest.raises(forebay.Error):
+        conn.execute("delete from t")
+    conn.close()
+    with pytest.raises(forebay.PoolTimeout):
+        pool.acquire(timeout=0.1)

@@ -1,4 +1,7 @@
-"""Runs many threads on PostgreSQL, MariaDB and SQLite under random faults, then audits them."""
+"""Works on real databases under random faults, then audits them.
+
+`pools` runs many threads on each database. `transfers` kills coordinators of two-phase commits.
+"""
 
 import argparse
 import contextlib
@@ -19,6 +22,7 @@ from . import report
 from .faults import Faults
 from .gauges import Control, resources_at_rest
 from .target import Target
+from .transfers.trial import soak_transfers
 from .worker import Worker
 
 ROUNDS = 4
@@ -33,6 +37,8 @@ def positive(text):
 
 def parse_arguments():
     parser = argparse.ArgumentParser(prog="./dev soak", description=__doc__)
+    parser.add_argument("part", nargs="?", choices=PARTS, help="default: both")
+    parser.add_argument("--kills", type=positive, default=1000, help="default: %(default)s")
     parser.add_argument("--seconds", type=positive, default=600, help="default: %(default)s")
     parser.add_argument("--threads", type=positive, default=200, help="default: %(default)s")
     parser.add_argument(
@@ -45,7 +51,6 @@ def parse_arguments():
 
 
 def open_targets(stack):
-    stack.enter_context(quiet_drivers())
     servers = [stack.enter_context(kind()) for kind in (PostgreSQL, MariaDB)]
     folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="forebay-sqlite-"))
     return [
@@ -106,14 +111,31 @@ def soak(targets, arguments):
     return list(report.violations(targets, control, checkpoints))
 
 
+def run_pools(arguments):
+    print(f"{arguments.threads} threads for {arguments.seconds} s, with --seed {arguments.seed}")
+    with contextlib.ExitStack() as stack:
+        violations = soak(open_targets(stack), arguments)
+    faulthandler.cancel_dump_traceback_later()
+    return violations
+
+
+def run_transfers(arguments):
+    print(f"Transfers through {arguments.kills} kills, with --seed {arguments.seed}")
+    return soak_transfers(arguments.kills, arguments.seed)
+
+
+PARTS = {"pools": run_pools, "transfers": run_transfers}
+
+
 def main():
     arguments = parse_arguments()
     faulthandler.enable()
     sys.stdout.reconfigure(line_buffering=True)
     logging.getLogger("forebay").setLevel(logging.CRITICAL)  # each fault would be reported
-    print(f"{arguments.threads} threads for {arguments.seconds} s, with --seed {arguments.seed}")
-    with contextlib.ExitStack() as stack:
-        violations = soak(open_targets(stack), arguments)
+    violations = []
+    with quiet_drivers():
+        for part in [arguments.part] if arguments.part else PARTS:
+            violations += PARTS[part](arguments)
     print("\n".join(f"VIOLATION: {text}" for text in violations) or "No violations.")
     return 1 if violations else 0
 

@@ -14,13 +14,16 @@ def print_line(title, values, show=str):
     print(f"  {title + ':':<16}{listed or 'none'}")
 
 
+def count_outcomes(ledgers):
+    outcomes = b"".join(ledgers.values())
+    return {kind.name.lower().replace("_", " "): outcomes.count(kind) for kind in Outcome}
+
+
 def print_figures(targets, control):
     for target in targets:
-        outcomes = b"".join(target.ledgers.values())
-        writes = {kind.name.lower().replace("_", " "): outcomes.count(kind) for kind in Outcome}
         print(f"\n{target.name}: {target.tally.requests} requests")
         print_line("faults", target.faults)
-        print_line("writes", writes)
+        print_line("writes", count_outcomes(target.ledgers))
         print_line("errors", target.tally.errors)
         print_line("worst overrun", target.tally.overruns, milliseconds)
     longest_fork = max(target.longest_fork for target in targets)

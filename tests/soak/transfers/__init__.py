@@ -1,0 +1,1 @@
+"""Money moves between PostgreSQL and MariaDB, while coordinators, servers and the log fail."""

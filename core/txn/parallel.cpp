@@ -12,8 +12,9 @@ struct Steps {
   void take_all() {
     for (size_t index = taken++; index < count; index = taken++) {
       step(index);
-      const std::lock_guard lock(mutex);
+      std::unique_lock lock(mutex);
       if (++done == count) {
+        lock.unlock(); // or the caller would wake only to wait for it
         all_done.notify_one();
       }
     }

@@ -59,6 +59,8 @@ public:
     }
   }
 
+  bool is_new() const { return pool::physical_of(borrow_).is_new; }
+
 private:
   static Texts row_of(const odbc::Block &block, size_t index) {
     Texts row;
@@ -72,6 +74,14 @@ private:
 
   uint64_t borrow_;
 };
+
+// Making and deleting SQLite's journal costs more than the write that it guards. WAL would be
+// faster still, but a copy of the file alone would then lack the latest decisions.
+void keep_journal_file(const LogSession &session) {
+  if (session.run("PRAGMA journal_mode").at(0)[0] == "delete") {
+    session.run("PRAGMA journal_mode = PERSIST");
+  }
+}
 
 // One name a line.
 std::string join_stores(const Texts &stores) {
@@ -183,7 +193,11 @@ public:
 private:
   template <typename Work> std::invoke_result_t<Work, const LogSession &> in_session(Work work) {
     try {
-      return work(LogSession(pool_.get()));
+      const LogSession session(pool_.get());
+      if (!vendor_.traits.remote && session.is_new()) {
+        keep_journal_file(session);
+      }
+      return work(session);
     } catch (Error &error) {
       error.message = "the decision log: " + error.message;
       throw error.status == FOREBAY_DATABASE_ERROR ? unusable(error.message) : error;

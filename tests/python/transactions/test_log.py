@@ -42,6 +42,12 @@ def test_a_new_log_has_the_tables_of_the_sample(open_pool, log, sqlite):
     assert log.sql("select version from forebay_log") == [("1",)]
 
 
+def test_a_log_in_wal_mode_stays_in_it(open_pool, log):
+    log.sql("pragma journal_mode = wal")
+    use(log)
+    assert log.sql("pragma journal_mode") == [("wal",)]
+
+
 def test_a_newer_log_is_refused_and_left_as_it_is(open_pool, log):
     log.sql("create table forebay_log (version integer); insert into forebay_log values (2)")
     before = log.path.read_bytes()

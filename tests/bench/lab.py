@@ -17,6 +17,10 @@ from .program import Program
 DRIVER_KEYWORDS = {"postgresql": ";Protocol=7.4-0", "mariadb": ";CHARSET=utf8mb4", "sqlite": ""}
 
 
+def jdbc_url(hosts, kind="postgresql"):
+    return f"jdbc:{kind}://{hosts}/{DATABASE}?user={USER}&password={PASSWORD}"
+
+
 class Lab(contextlib.ExitStack):
     """Starts or builds each thing at its first use."""
 
@@ -81,7 +85,7 @@ class Lab(contextlib.ExitStack):
         return self.java_on(f"{server.host}:{(proxy or server).port}", main_class, *arguments)
 
     def java_on(self, hosts, main_class, *arguments, parameters=""):
-        url = f"jdbc:postgresql://{hosts}/{DATABASE}?user={USER}&password={PASSWORD}{parameters}"
+        url = jdbc_url(hosts) + parameters
         return Program(*self._java_command, f"bench.{main_class}", url, *arguments)
 
     def forebay_in_java(self, server, *arguments):

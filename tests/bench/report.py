@@ -4,7 +4,9 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-RATE = "M/s"  # the one unit in which more is better
+RATE = "M/s"
+COMMITS = "commits/s"
+MORE_IS_BETTER = {RATE, COMMITS}
 SECONDS = "s"
 
 
@@ -47,7 +49,7 @@ class Row:
         if not self.figure or not self.peer_figure or math.isinf(self.figure + self.peer_figure):
             return None
         ours_over_theirs = self.figure / self.peer_figure
-        return ours_over_theirs if self.unit == RATE else 1 / ours_over_theirs
+        return ours_over_theirs if self.unit in MORE_IS_BETTER else 1 / ours_over_theirs
 
     @property
     def verdict(self):

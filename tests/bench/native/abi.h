@@ -18,9 +18,10 @@ void must(Function function, Arguments... arguments) {
 }
 
 inline forebay_pool open_full(const std::string &connection_string, int size, bool autocommit,
-                              const char *nodes = nullptr) {
-  const std::array<forebay_option, 2> options{
-      {{"autocommit", autocommit ? "true" : "false"}, {"nodes", nodes}}};
+                              const char *nodes = nullptr, const char *transactions = nullptr) {
+  const std::array<forebay_option, 3> options{{{"autocommit", autocommit ? "true" : "false"},
+                                               {"nodes", nodes},
+                                               {"transactions", transactions}}};
   forebay_pool_config config;
   forebay_pool_config_init(&config, sizeof config);
   config.connection_string = connection_string.c_str();
@@ -32,6 +33,21 @@ inline forebay_pool open_full(const std::string &connection_string, int size, bo
   must(forebay_pool_open, &config, &pool);
   must(forebay_pool_wait_ready, pool, config.timeout_ms);
   return pool;
+}
+
+inline forebay_txn begin_scope() {
+  forebay_txn scope = 0;
+  must(forebay_txn_begin, forebay_txn{}, FOREBAY_TXN_REQUIRED, FOREBAY_FOREVER, &scope);
+  return scope;
+}
+
+inline forebay_conn borrow_in(forebay_txn scope, forebay_pool pool) {
+  forebay_request request;
+  forebay_request_init(&request, sizeof request);
+  request.transaction = scope;
+  forebay_conn conn = 0;
+  must(forebay_acquire, pool, &request, &conn);
+  return conn;
 }
 
 } // namespace bench

@@ -49,14 +49,7 @@ std::vector<Column> bind_columns(const Handle &statement) {
 }
 
 void serve_requests(Request request) {
-  const Handle environment(SQL_HANDLE_ENV, nullptr);
-  environment.must(SQLSetEnvAttr, SQL_ATTR_ODBC_VERSION, as_attribute(SQL_OV_ODBC3), 0);
-  const Handle connection(SQL_HANDLE_DBC, environment.handle);
-  connection.must(SQLDriverConnect, nullptr, as_text(request.connection_string), SQL_NTS, nullptr,
-                  0, nullptr, SQL_DRIVER_NOPROMPT);
-  connection.must(SQLSetConnectAttr, SQL_ATTR_AUTOCOMMIT,
-                  as_attribute(request.autocommit ? SQL_AUTOCOMMIT_ON : SQL_AUTOCOMMIT_OFF), 0);
-
+  const Connection connection(request.connection_string, request.autocommit);
   const Handle statement(SQL_HANDLE_STMT, connection.handle);
   statement.must(SQLPrepare, as_text(request.sql), SQL_NTS);
   statement.must(SQLBindParameter, 1, SQL_PARAM_INPUT, SQL_C_SBIGINT, SQL_BIGINT, 0, 0,

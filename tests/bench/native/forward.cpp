@@ -7,13 +7,8 @@ int main(int argc, char **argv) {
   if (argc != 3) {
     fail("arguments: SQLNumResultCols|SQLDescribeCol CONNECTION_STRING");
   }
-  std::string connection_string = argv[2];
   std::string sql = "select 1, 2";
-  const Handle environment(SQL_HANDLE_ENV, nullptr);
-  environment.must(SQLSetEnvAttr, SQL_ATTR_ODBC_VERSION, as_attribute(SQL_OV_ODBC3), 0);
-  const Handle connection(SQL_HANDLE_DBC, environment.handle);
-  connection.must(SQLDriverConnect, nullptr, as_text(connection_string), SQL_NTS, nullptr, 0,
-                  nullptr, SQL_DRIVER_NOPROMPT);
+  const Connection connection(argv[2], true);
   const Handle statement(SQL_HANDLE_STMT, connection.handle);
   statement.must(SQLExecDirect, as_text(sql), SQL_NTS);
   statement.must(SQLFetch);

@@ -34,4 +34,24 @@ struct Handle {
   SQLHANDLE handle = nullptr;
 };
 
+inline SQLHANDLE new_environment() {
+  const Handle environment(SQL_HANDLE_ENV, nullptr);
+  environment.must(SQLSetEnvAttr, SQL_ATTR_ODBC_VERSION, as_attribute(SQL_OV_ODBC3), 0);
+  return environment.handle;
+}
+
+struct Connection : Handle {
+  Connection(std::string connection_string, bool autocommit)
+      : Handle(SQL_HANDLE_DBC, new_environment()) {
+    must(SQLDriverConnect, nullptr, as_text(connection_string), SQL_NTS, nullptr, 0, nullptr,
+         SQL_DRIVER_NOPROMPT);
+    set_autocommit(autocommit);
+  }
+
+  void set_autocommit(bool on) const {
+    must(SQLSetConnectAttr, SQL_ATTR_AUTOCOMMIT,
+         as_attribute(on ? SQL_AUTOCOMMIT_ON : SQL_AUTOCOMMIT_OFF), 0);
+  }
+};
+
 } // namespace bench

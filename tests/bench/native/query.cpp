@@ -22,6 +22,15 @@ uint64_t fetch_all(forebay_conn conn, const Request &request) {
   }
 }
 
+int request_in_scope(forebay_pool pool, const Request &request) {
+  const forebay_txn scope = begin_scope();
+  const forebay_conn conn = borrow_in(scope, pool);
+  request.check_rows(fetch_all(conn, request));
+  must(forebay_release, conn);
+  must(forebay_txn_commit, scope);
+  return 1;
+}
+
 } // namespace
 } // namespace bench
 
@@ -30,6 +39,9 @@ int main(int argc, char **argv) {
   const Request request(argc, argv);
   const forebay_pool pool = open_full(request.connection_string, 1, request.autocommit);
   serve([&] {
+    if (request.scope) {
+      return request_in_scope(pool, request);
+    }
     forebay_conn conn = 0;
     must(forebay_acquire, pool, nullptr, &conn);
     request.check_rows(fetch_all(conn, request));

@@ -11,11 +11,12 @@ namespace bench {
 struct Request {
   Request(int argc, char **argv) {
     if (argc != 6) {
-      fail("arguments: CONNECTION_STRING rollback|commit|autocommit SQL PARAMETER ROWS");
+      fail("arguments: CONNECTION_STRING rollback|commit|autocommit|scope SQL PARAMETER ROWS");
     }
     connection_string = argv[1];
     commit = std::string(argv[2]) == "commit";
     autocommit = std::string(argv[2]) == "autocommit";
+    scope = std::string(argv[2]) == "scope";
     sql = argv[3];
     parameter = std::stoll(argv[4]);
     rows = std::stoull(argv[5]);
@@ -30,6 +31,7 @@ struct Request {
   std::string connection_string;
   bool commit;
   bool autocommit;
+  bool scope; // commits for it
   std::string sql;
   int64_t parameter;
   uint64_t rows;

@@ -18,23 +18,27 @@ final class TimedLoop {
   private TimedLoop() {}
 
   // A method of its own, so that the JIT compiles it whole rather than in mid-loop.
-  private static void runBatch(Operation operation) throws Exception {
-    for (int i = 0; i < BATCH; i++) {
+  private static void runBatch(Operation operation, int batch) throws Exception {
+    for (int i = 0; i < batch; i++) {
       operation.run();
     }
   }
 
-  private static long work(Operation operation, CyclicBarrier start) throws Exception {
+  private static long work(Operation operation, int batch, CyclicBarrier start) throws Exception {
     start.await();
     long operations = 0;
     do {
-      runBatch(operation);
-      operations += BATCH;
+      runBatch(operation, batch);
+      operations += batch;
     } while (!stopping);
     return operations;
   }
 
   static void serve(Operation operation) throws Exception {
+    serve(operation, BATCH);
+  }
+
+  static void serve(Operation operation, int batch) throws Exception {
     // Threads last from round to round, and so keep what the pool has cached in them.
     var threads = Executors.newCachedThreadPool();
     System.out.println("ready");
@@ -46,7 +50,7 @@ final class TimedLoop {
       var results = new ArrayList<Future<Long>>();
       stopping = false;
       for (int i = 0; i < count; i++) {
-        results.add(threads.submit(() -> work(operation, start)));
+        results.add(threads.submit(() -> work(operation, batch, start)));
       }
       start.await();
       Thread.sleep((long) (seconds * 1000));

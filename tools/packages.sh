@@ -33,9 +33,10 @@ package_rpm() {
   step "RPM packages"
   local work=$PWD/build/rpm
   rm -rf "$work" && mkdir -p "$work"
-  # Debian's packages stand in for the spec's BuildRequires.
+  # Debian's packages stand in for the spec's BuildRequires. With the wheel's flags, the compiler
+  # cache has most of it.
   as_a_distribution rpmbuild -bb --quiet --nodeps --define "_topdir $work" \
-    --define "_sourcedir $packages" packaging/rpm/forebay.spec
+    --define "_sourcedir $packages" --define "optflags -O3 -DNDEBUG" packaging/rpm/forebay.spec
   cp "$work"/RPMS/*/*.rpm "$packages"
 }
 

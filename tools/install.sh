@@ -58,6 +58,8 @@ need_toolchain() {
     libfmt-dev libtomlplusplus-dev unixodbc-dev libsqlite3-dev libsqliteodbc
   need_python build pybind11 scikit-build-core
   export CMAKE_GENERATOR=Ninja
+  # The compiler cache goes by the name, and Python's builds would use another for the same compiler.
+  export CC=${CC:-cc} CXX=${CXX:-c++}
   export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
   export CMAKE_C_COMPILER_LAUNCHER=$PWD/tools/cached-compile
   export CMAKE_CXX_COMPILER_LAUNCHER=$CMAKE_C_COMPILER_LAUNCHER

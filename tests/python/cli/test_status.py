@@ -25,7 +25,8 @@ def variables(listener):
 
 @pytest.fixture
 def pool(sqlite):
-    with forebay.Pool(sqlite.connection_string(), name="a/b é", max_size=4) as opened:
+    # With one to spare, or a probe would open it at a moment of its own.
+    with forebay.Pool(sqlite.connection_string(), name="a/b é", min_size=2, max_size=4) as opened:
         opened.wait_ready()
         yield opened
 
@@ -35,7 +36,7 @@ def test_status(pool, variables):
         done = forebay_command("status", "--pool", pool.name, **variables)
         words = [line.split() for line in done.stdout.splitlines()]
         assert (done.returncode, words[0][0]) == (0, "Ready.")
-        assert words[3][:6] == ["a/b", "é", "ready", "1", "0", "4"]
+        assert words[3][:6] == ["a/b", "é", "ready", "1", "1", "4"]
         assert words[6][0] == str(conn.id)
         assert "test_status.py:" in words[6][-1]
     code, result = result_of("status", **variables)

@@ -33,8 +33,8 @@ package_rpm() {
   step "RPM packages"
   local work=$PWD/build/rpm
   rm -rf "$work" && mkdir -p "$work"
-  # Debian's packages stand in for the spec's BuildRequires. With the wheel's flags, the compiler
-  # cache has most of it.
+  # Debian's packages stand in for the spec's BuildRequires. Debian's rpm has no flags of its own
+  # worth keeping.
   as_a_distribution rpmbuild -bb --quiet --nodeps --define "_topdir $work" \
     --define "_sourcedir $packages" --define "optflags -O3 -DNDEBUG" packaging/rpm/forebay.spec
   cp "$work"/RPMS/*/*.rpm "$packages"

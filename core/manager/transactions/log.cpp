@@ -150,7 +150,7 @@ public:
         session.run(sql, parameters);
         return true;
       } catch (Error &error) {
-        if (may_have_stored(error)) {
+        if (error.status == FOREBAY_QUERY_TIMEOUT || error.status == FOREBAY_CANCELLED) {
           error.status = FOREBAY_COMMIT_UNKNOWN;
         } else if (error.sqlstate.starts_with("23") || error.sqlstate.starts_with("40")) {
           return false; // a constraint, or a deadlock over the key
@@ -202,11 +202,6 @@ private:
       error.message = "the decision log: " + error.message;
       throw error.status == FOREBAY_DATABASE_ERROR ? unusable(error.message) : error;
     }
-  }
-
-  bool may_have_stored(const Error &error) const {
-    return error.status == FOREBAY_QUERY_TIMEOUT || error.status == FOREBAY_CANCELLED ||
-           std::ranges::count(vendor_.traits.codes.unsure, error.native) != 0;
   }
 
   std::vector<Texts> read(std::string_view sql, std::span<const std::string> parameters) {

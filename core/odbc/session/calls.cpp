@@ -57,10 +57,13 @@ Error commit_unknown(const Error &cause) {
   if (session.take_doubt()) {
     call.report_doubt();
   }
+  const Hazard hazard = *session.hazard();
   if (!session.is_lost(error)) {
+    if (hazard == Hazard::unknown && has_code(error, session.vendor().traits.codes.unsure)) {
+      throw commit_unknown(error);
+    }
     throw call.interrupted() ? call.interruption() : error;
   }
-  const Hazard hazard = *session.hazard();
   const std::string message = "the connection was lost: " + error.message;
   if (hazard == Hazard::harmless && !call.interrupted()) {
     throw Repeatable(FOREBAY_CONNECTION_LOST, message, "", error.native);

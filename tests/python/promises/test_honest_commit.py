@@ -193,3 +193,16 @@ def test_a_commit_after_the_connection_was_lost_raises(server, proxy, open_pool)
             with pytest.raises(forebay.ConnectionLost):
                 attempt()
     assert numbers(server) == []
+
+
+def test_a_commit_that_breaks_off_in_the_server_is_unknown(mariadb, open_pool):
+    mariadb.sql(TABLE)
+    mariadb.sql(
+        "create trigger failing after insert on t for each row "
+        "signal sqlstate 'HY000' set mysql_errno = 1180, message_text = 'Got error during COMMIT'"
+    )
+    with (
+        open_pool(mariadb, autocommit=True).acquire() as conn,
+        pytest.raises(forebay.CommitUnknown),
+    ):
+        conn.execute("insert into t values (1)")

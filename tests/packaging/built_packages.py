@@ -29,6 +29,9 @@ def unpack_rpm(root):
     for package in PACKAGES.glob("*.rpm"):
         archive = subprocess.check_output(["rpm2cpio", package])
         subprocess.run(["cpio", "--extract", "-d", "--quiet"], input=archive, cwd=root, check=True)
+    # Debian's CMake does not look in lib64.
+    (root / "usr/lib").mkdir(exist_ok=True)
+    (root / "usr/lib/cmake").symlink_to("../lib64/cmake")
 
 
 @pytest.fixture(scope="module", params=[unpack_debian, unpack_rpm])

@@ -1,5 +1,5 @@
-// The best size cannot be read off one size's numbers. So advice moves by steps that are safe to
-// take, at most double or half, and then goes by what each size was seen to get done.
+// The best size cannot be read off one size's numbers. So advice moves by steps of double or half,
+// and then goes by what each size was seen to get done.
 
 #include "admin/advice.h"
 

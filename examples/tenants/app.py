@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 TENANTS = {"acme", "globex"}
 
 forebay.load(Path(__file__).with_name("forebay.toml"))
-pool = forebay.get_pool("notes")
+pool: forebay.Pool = forebay.get_pool("notes")
 app = Flask(__name__)
 
 

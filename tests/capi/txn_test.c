@@ -5,7 +5,7 @@
 
 static forebay_txn begin(forebay_txn outer, int32_t propagation) {
   forebay_txn txn = 1;
-  OK(forebay_txn_begin(outer, propagation, 0, &txn, &err));
+  OK(fb.txn_begin(outer, propagation, 0, &txn, &err));
   return txn;
 }
 
@@ -18,7 +18,7 @@ static forebay_request inside(forebay_txn txn) {
 static forebay_conn borrow_in(forebay_pool pool, forebay_txn txn) {
   const forebay_request request = inside(txn);
   forebay_conn conn = 0;
-  OK(forebay_acquire(pool, &request, &conn, &err));
+  OK(fb.acquire(pool, &request, &conn, &err));
   return conn;
 }
 
@@ -30,20 +30,20 @@ TEST(borrows_in_a_scope_share_a_connection) {
   const forebay_conn first = borrow_in(pool, txn);
   const forebay_conn second = borrow_in(pool, inner);
   forebay_txn of_second = 0;
-  OK(forebay_conn_txn(second, &of_second, &err));
+  OK(fb.conn_txn(second, &of_second, &err));
   assert_int_equal(of_second, txn);
   assert_int_equal(id_of(first), id_of(second));
   OK(attempt(first, "INSERT INTO items VALUES (1, 'a')"));
-  FAILS(FOREBAY_TRANSACTION_OPEN, "scope", forebay_commit(first, 0, &err));
+  FAILS(FOREBAY_TRANSACTION_OPEN, "scope", fb.commit(first, 0, &err));
   give_back(first);
   assert_dead(first);
   OK(attempt(second, "INSERT INTO items VALUES (2, 'b')"));
-  OK(forebay_txn_commit(inner, &err));
+  OK(fb.txn_commit(inner, &err));
   assert_int_equal(committed_items(), 0);
-  OK(forebay_txn_commit(txn, &err));
+  OK(fb.txn_commit(txn, &err));
   assert_int_equal(committed_items(), 2);
   assert_dead(second);
-  STALE(forebay_txn_commit(txn, &err));
+  STALE(fb.txn_commit(txn, &err));
 }
 
 TEST(rollback_only_never_commits) {
@@ -51,12 +51,12 @@ TEST(rollback_only_never_commits) {
   const forebay_txn txn = begin(0, FOREBAY_TXN_REQUIRED);
   OK(attempt(borrow_in(pool_of_one(), txn), "INSERT INTO items VALUES (1, 'a')"));
   int32_t on = 1;
-  OK(forebay_txn_rollback_only(txn, &on, &err));
+  OK(fb.txn_rollback_only(txn, &on, &err));
   assert_false(on);
-  OK(forebay_txn_set_rollback_only(txn, &err));
-  OK(forebay_txn_rollback_only(txn, &on, &err));
+  OK(fb.txn_set_rollback_only(txn, &err));
+  OK(fb.txn_rollback_only(txn, &on, &err));
   assert_true(on);
-  FAILS(FOREBAY_ROLLED_BACK, "rollback-only", forebay_txn_commit(txn, &err));
+  FAILS(FOREBAY_ROLLED_BACK, "rollback-only", fb.txn_commit(txn, &err));
   assert_int_equal(committed_items(), 0);
 }
 
@@ -69,19 +69,19 @@ TEST(waits_in_a_scope_end_when_one_has_the_connection) {
   forebay_wait waits[3];
   int calls = 0;
   for (size_t index = 0; index < 2; ++index) {
-    OK(forebay_wait_start(pool, &request, count_call, &calls, NULL, &waits[index], &err));
+    OK(fb.wait_start(pool, &request, count_call, &calls, NULL, &waits[index], &err));
   }
   give_back(outside);
   forebay_conn conn = 0;
-  OK(forebay_wait_finish(waits[0], PATIENCE_MS, &conn, &err));
-  OK(forebay_wait_start(pool, &request, count_call, &calls, NULL, &waits[2], &err));
+  OK(fb.wait_finish(waits[0], PATIENCE_MS, &conn, &err));
+  OK(fb.wait_start(pool, &request, count_call, &calls, NULL, &waits[2], &err));
   for (size_t index = 1; index < 3; ++index) {
     forebay_conn other = 0;
-    OK(forebay_wait_finish(waits[index], 0, &other, &err));
+    OK(fb.wait_finish(waits[index], 0, &other, &err));
     assert_int_equal(id_of(other), id_of(conn));
   }
   EVENTUALLY(__atomic_load_n(&calls, __ATOMIC_SEQ_CST) == 3);
-  OK(forebay_txn_rollback(request.transaction, &err));
+  OK(fb.txn_rollback(request.transaction, &err));
 }
 
 TEST(bad_scopes_are_refused) {
@@ -89,15 +89,15 @@ TEST(bad_scopes_are_refused) {
   forebay_conn conn = 0;
   const forebay_pool pool = pool_of_one();
   const forebay_request made_up = inside(pool);
-  INVALID("no propagation", forebay_txn_begin(0, 6, 0, &txn, &err));
-  INVALID("mandatory", forebay_txn_begin(0, FOREBAY_TXN_MANDATORY, 0, &txn, &err));
-  INVALID("negative", forebay_txn_begin(0, FOREBAY_TXN_REQUIRED, -5, &txn, &err));
-  INVALID("NULL", forebay_txn_begin(0, FOREBAY_TXN_REQUIRED, 0, NULL, &err));
+  INVALID("no propagation", fb.txn_begin(0, 6, 0, &txn, &err));
+  INVALID("mandatory", fb.txn_begin(0, FOREBAY_TXN_MANDATORY, 0, &txn, &err));
+  INVALID("negative", fb.txn_begin(0, FOREBAY_TXN_REQUIRED, -5, &txn, &err));
+  INVALID("NULL", fb.txn_begin(0, FOREBAY_TXN_REQUIRED, 0, NULL, &err));
   assert_int_equal(txn, 0);
-  STALE(forebay_txn_begin(pool, FOREBAY_TXN_REQUIRED, 0, &txn, &err));
-  STALE(forebay_acquire(pool, &made_up, &conn, &err));
-  OK(forebay_txn_commit(begin(0, FOREBAY_TXN_SUPPORTS), &err));
-  FAILS(FOREBAY_LOG_UNUSABLE, "name it", forebay_recover(NULL, &err));
+  STALE(fb.txn_begin(pool, FOREBAY_TXN_REQUIRED, 0, &txn, &err));
+  STALE(fb.acquire(pool, &made_up, &conn, &err));
+  OK(fb.txn_commit(begin(0, FOREBAY_TXN_SUPPORTS), &err));
+  FAILS(FOREBAY_LOG_UNUSABLE, "name it", fb.recover(NULL, &err));
 }
 
 /* A store that holds one prepared branch, and fails to commit it while it is `down`. */
@@ -129,7 +129,7 @@ static int32_t roll_back_vault(void *vault, void *resource, const char *xid,
 static int32_t commit_vault(void *context, void *resource, const char *xid, forebay_error **error) {
   struct vault *vault = context;
   if (vault->down) {
-    return forebay_fail(error, FOREBAY_CONNECTION_LOST, "the vault is down");
+    return fb.fail(error, FOREBAY_CONNECTION_LOST, "the vault is down");
   }
   vault->commits += strcmp(xid, vault->prepared) == 0;
   return roll_back_vault(vault, resource, xid, error);
@@ -138,7 +138,7 @@ static int32_t commit_vault(void *context, void *resource, const char *xid, fore
 static int32_t list_vault(void *vault, void *resource, forebay_branches *branches,
                           forebay_error **error) {
   (void)resource, (void)error;
-  forebay_branches_add(branches, ((struct vault *)vault)->prepared);
+  fb.branches_add(branches, ((struct vault *)vault)->prepared);
   return FOREBAY_OK;
 }
 
@@ -148,7 +148,7 @@ TEST(a_database_and_an_adapter_commit_as_one) {
   char log[64];
   close(mkstemp(file));
   snprintf(log, sizeof log, "DRIVER=SQLite3;DATABASE=%s", file);
-  OK(forebay_configure_transactions(OPTIONS({"log", log}, {"recovery_interval", "off"}), &err));
+  OK(fb.configure_transactions(OPTIONS({"log", log}, {"recovery_interval", "off"}), &err));
   struct vault vault = {.down = 1};
   const forebay_adapter adapter = {.struct_size = sizeof adapter,
                                    .context = &vault,
@@ -158,32 +158,32 @@ TEST(a_database_and_an_adapter_commit_as_one) {
                                    .prepare = prepare_vault,
                                    .recover = list_vault};
   forebay_pool vaults = 0;
-  OK(forebay_pool_open_adapter(&adapter, OPTIONS({"transactions", "xa"}, {"name", "vault"}),
-                               &vaults, &err));
+  OK(fb.pool_open_adapter(&adapter, OPTIONS({"transactions", "xa"}, {"name", "vault"}), &vaults,
+                          &err));
 
   const forebay_txn txn = begin(0, FOREBAY_TXN_REQUIRED);
   OK(attempt(borrow_in(ready_pool(OPTIONS({"transactions", "xa"})), txn),
              "INSERT INTO items VALUES (1, 'a')"));
   borrow_in(vaults, txn);
-  OK(forebay_txn_commit(txn, &err));
+  OK(fb.txn_commit(txn, &err));
   assert_int_equal(committed_items(), 1);
 
   forebay_recovery *recovery = NULL;
-  OK(forebay_recover(NULL, &err));
-  OK(forebay_last_recovery(&recovery, &err));
+  OK(fb.recover(NULL, &err));
+  OK(fb.last_recovery(&recovery, &err));
   assert_int_equal(recovery->in_doubt_count, 1);
   assert_string_equal(recovery->in_doubt[0].pool, "vault");
   assert_string_equal(recovery->in_doubt[0].xid, vault.prepared);
   assert_non_null(strstr(recovery->in_doubt[0].reason, "the vault is down"));
-  forebay_recovery_free(recovery);
+  fb.recovery_free(recovery);
   vault.down = 0;
-  OK(forebay_recover(&recovery, &err));
+  OK(fb.recover(&recovery, &err));
   assert_int_equal(recovery->committed, 1);
   assert_int_equal(vault.commits, 1);
-  forebay_recovery_free(recovery);
+  fb.recovery_free(recovery);
 
-  OK(forebay_pool_close(vaults, PATIENCE_MS, &err));
-  OK(forebay_configure_transactions(NONE, &err));
+  OK(fb.pool_close(vaults, PATIENCE_MS, &err));
+  OK(fb.configure_transactions(NONE, &err));
   unlink(file);
 }
 

@@ -129,7 +129,7 @@ static int32_t roll_back_vault(void *vault, void *resource, const char *xid,
 static int32_t commit_vault(void *context, void *resource, const char *xid, forebay_error **error) {
   struct vault *vault = context;
   if (vault->down) {
-    return fb.fail(error, FOREBAY_CONNECTION_LOST, "the vault is down");
+    return (fb.fail)(error, FOREBAY_CONNECTION_LOST, "the vault is down");
   }
   vault->commits += strcmp(xid, vault->prepared) == 0;
   return roll_back_vault(vault, resource, xid, error);

@@ -5,9 +5,10 @@
 #include "../pool/rig.h"
 #include "cluster/cluster.h"
 
+#include <semaphore.h>
+
 #include <list>
 #include <random>
-#include <semaphore>
 #include <thread>
 
 namespace forebay::cluster {
@@ -34,6 +35,24 @@ struct Server {
   }
 };
 
+// std::binary_semaphore spins and yields, which on a busy machine gives the processor away.
+class Signal {
+public:
+  Signal() { sem_init(&semaphore_, 0, 0); }
+  Signal(const Signal &) = delete;
+  Signal &operator=(const Signal &) = delete;
+  ~Signal() { sem_destroy(&semaphore_); }
+
+  void release() { sem_post(&semaphore_); }
+  void acquire() {
+    while (sem_wait(&semaphore_) != 0) {
+    }
+  }
+
+private:
+  sem_t semaphore_{};
+};
+
 // Runs jobs in order. One that has to wait is parked on a thread, and only one thread ever runs.
 class Timeline final : public pool::Host {
 public:
@@ -57,7 +76,7 @@ private:
   struct Parked {
     std::thread thread;
     std::function<bool()> condition; // empty once the job has ended
-    std::binary_semaphore go{0};
+    Signal go;
   };
 
   void await(std::list<Parked>::iterator job);
@@ -66,7 +85,7 @@ private:
   std::deque<std::function<void()>> jobs_;
   std::list<Parked> parked_;
   Parked *running_ = nullptr;
-  std::binary_semaphore paused_{0};
+  Signal paused_;
 };
 
 struct Process {

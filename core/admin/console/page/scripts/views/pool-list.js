@@ -12,6 +12,9 @@ const byName = new Intl.Collator("en", { numeric: true }).compare;
 const latest = (pool, name) => pointsOf(pool.name).at(-1)?.[name];
 const load = ({ stats }) => stats.in_use / stats.max_size;
 
+// A program may have dozens of these, which would push its named pools off the first page.
+const isUnnamed = ({ kind }) => kind === "implicit";
+
 function figures(head, rank, format) {
   return { head, kind: "number", rank, cell: (pool) => format(rank(pool)) };
 }
@@ -48,7 +51,7 @@ function chosenOf(pools) {
   const rank = (pool) => choice.order.rank(pool) ?? 0;
   return pools
     .filter(({ name }) => name.toLowerCase().includes(text))
-    .sort((a, b) => rank(b) - rank(a) || byName(a.name, b.name));
+    .sort((a, b) => rank(b) - rank(a) || isUnnamed(a) - isUnnamed(b) || byName(a.name, b.name));
 }
 
 /** Gives the element, and `show(pools)`. */

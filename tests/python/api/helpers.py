@@ -62,7 +62,7 @@ def in_thread(function, *arguments, **keywords):
 def run_script(source, *arguments):
     """Runs a program that must end cleanly, and gives the words that it printed."""
     prelude = "import os, signal, sys, threading, time, forebay\n"
-    command = [sys.executable, "-X", "faulthandler", "-W", "ignore::DeprecationWarning", "-c"]
+    command = [sys.executable, "-u", "-X", "faulthandler", "-W", "ignore::DeprecationWarning", "-c"]
     done = subprocess.run(
         [*command, prelude + textwrap.dedent(source), *arguments],
         capture_output=True,

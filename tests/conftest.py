@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import signal
 
 import pytest
 
@@ -9,6 +10,11 @@ from support.drivers import quiet_drivers
 from support.proxy import Proxy
 from support.servers import MariaDB, PostgreSQL
 from support.sqlite import SQLite
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and so would every program that the tests start.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

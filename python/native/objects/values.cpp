@@ -6,6 +6,7 @@
 
 #include <chrono>
 #include <cstdlib>
+#include <string_view>
 
 namespace forebay::python {
 namespace {
@@ -270,9 +271,15 @@ bool Parameters::convert_integer(PyObject *object, forebay_value &value) {
 
 bool Parameters::convert_decimal(PyObject *object, forebay_value &value) {
   // An exact Decimal, since a subclass may print itself in any way.
-  const Ref number(PyObject_CallOneArg(decimal_type, object));
-  if (!number) {
+  const Ref number(as_object(Py_TYPE(object)) == decimal_type
+                       ? Py_NewRef(object)
+                       : PyObject_CallOneArg(decimal_type, object));
+  if (!number || !point_at(keep(PyObject_Str(number.get())), FOREBAY_DECIMAL, value)) {
     return false;
+  }
+  const std::string_view usual(value.data, value.size);
+  if (usual.size() <= kMaxDigits && usual.find_first_of("Ee") == std::string_view::npos) {
+    return true;
   }
   if (!within(number.get(), "adjusted", kMaxDigits)) {
     return refuse(kTooManyDigits);

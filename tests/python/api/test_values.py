@@ -3,7 +3,7 @@
 import enum
 import random
 from datetime import date, datetime, time, timedelta, timezone
-from decimal import Decimal
+from decimal import Decimal, localcontext
 
 import pytest
 
@@ -58,6 +58,18 @@ def test_decimals_and_wide_integers(open_pool, server):
     ]
     with open_pool(server).acquire() as conn:
         assert typed(round_trip(conn, "numeric(38, 10)", values)) == typed(map(Decimal, values))
+
+
+def test_a_decimal_is_sent_whole_however_it_prints(open_pool, postgresql):
+    class Secret(Decimal):
+        def __str__(self):
+            return "0"
+
+    values = [Decimal("1E+20"), Decimal("1E-9"), Secret("2.50")]
+    with open_pool(postgresql).acquire() as conn, localcontext() as context:
+        context.capitals = 0
+        sent = [conn.execute("select ?::text", value).fetchval() for value in values]
+    assert sent == ["100000000000000000000", "0.000000001", "2.50"]
 
 
 def test_unsigned(open_pool, mariadb):

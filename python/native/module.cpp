@@ -45,6 +45,16 @@ template <typename Function, typename... Values> void call(Function function, Va
   }));
 }
 
+template <typename T> auto own(T *output, void (*free)(T *)) {
+  return std::unique_ptr<T, void (*)(T *)>(output, free);
+}
+
+// Takes over a new reference, or raises what kept it from being made.
+py::object adopt(PyObject *made) {
+  require(made != nullptr);
+  return py::reinterpret_steal<py::object>(made);
+}
+
 std::vector<forebay_option> options_of(const Assignments &assignments) {
   std::vector<forebay_option> options;
   options.reserve(assignments.size());
@@ -89,15 +99,11 @@ template <auto Register, auto Callback> void hook(py::handle owner, py::handle c
 template <auto List> py::list installed() {
   forebay_result *listed = nullptr;
   call(List, &listed);
-  const std::unique_ptr<forebay_result, decltype(&forebay_result_free)> result(listed,
-                                                                               forebay_result_free);
-  const auto layout = py::reinterpret_steal<py::object>(layout_of(*result));
-  require(layout.ptr() != nullptr);
+  const auto result = own(listed, forebay_result_free);
+  const auto layout = adopt(layout_of(*result));
   py::list rows;
   for (size_t index = 0; index < result->row_count; ++index) {
-    const auto row = py::reinterpret_steal<py::object>(make_row(layout.ptr(), *result, index));
-    require(row.ptr() != nullptr);
-    rows.append(row);
+    rows.append(adopt(make_row(layout.ptr(), *result, index)));
   }
   return rows;
 }
@@ -167,8 +173,7 @@ std::vector<int64_t> stats_of(forebay_pool pool) {
 py::list nodes_of(forebay_pool pool) {
   forebay_node_list *listed = nullptr;
   call(forebay_pool_nodes, pool, &listed);
-  const std::unique_ptr<forebay_node_list, decltype(&forebay_node_list_free)> list(
-      listed, forebay_node_list_free);
+  const auto list = own(listed, forebay_node_list_free);
   py::list nodes;
   for (const forebay_node &node : std::span(list->nodes, list->count)) {
     nodes.append(
@@ -252,11 +257,8 @@ void configure_transactions(const Assignments &assignments) {
 template <auto Recover> py::tuple recovery() {
   forebay_recovery *given = nullptr;
   call(Recover, &given);
-  const std::unique_ptr<forebay_recovery, decltype(&forebay_recovery_free)> owned(
-      given, forebay_recovery_free);
-  const auto text = [](const char *bytes) {
-    return py::reinterpret_steal<py::object>(readable(bytes));
-  };
+  const auto owned = own(given, forebay_recovery_free);
+  const auto text = [](const char *bytes) { return adopt(readable(bytes)); };
   py::list doubts;
   for (const forebay_doubt &doubt : std::span(given->in_doubt, given->in_doubt_count)) {
     doubts.append(py::make_tuple(text(doubt.pool), text(doubt.xid), text(doubt.reason)));
@@ -273,7 +275,7 @@ int32_t effect_of(forebay_conn conn, const std::string &sql) {
 template <auto Function, typename... Values> std::string text_from(Values... values) {
   char *given = nullptr;
   call(Function, values..., &given);
-  return std::unique_ptr<char, decltype(&forebay_text_free)>(given, forebay_text_free).get();
+  return own(given, forebay_text_free).get();
 }
 
 forebay_listener serve(const Assignments &assignments) {
@@ -284,8 +286,7 @@ forebay_listener serve(const Assignments &assignments) {
 
 py::tuple take_tally(Clients &clients) {
   const auto [times, failures, failure] = clients.take();
-  return py::make_tuple(times, failures,
-                        py::reinterpret_steal<py::object>(readable(failure.c_str())));
+  return py::make_tuple(times, failures, adopt(readable(failure.c_str())));
 }
 
 template <auto Function> void control(forebay_pool pool) { call(Function, pool); }

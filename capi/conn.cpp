@@ -27,13 +27,25 @@ namespace {
   return conn != nullptr && (*conn = pool::borrow_hinted(pool, site)) != 0;
 }
 
+// The last is at once too, with the first look at any labels.
+enum class Way : uint8_t { wait, at_once, look };
+
 // The slow paths stay out of line, so that the fast ones need no stack frame.
 [[gnu::noinline]] int32_t borrow_slow(forebay_pool pool, const forebay_request *request,
-                                      forebay_conn *conn, forebay_error **error, bool may_wait) {
+                                      forebay_conn *conn, forebay_error **error, Way way) {
   return guarded(error, [&]() -> int32_t {
     clear_output(conn);
     const Borrowing borrowing(pool, request);
     required(conn, "conn");
+    if (way == Way::look && !borrowing.request().labels.empty()) {
+      // In a scope, the look would wait behind the other borrowers of the connection.
+      if (borrowing.scoping().scope == 0) {
+        *conn =
+            manager::borrow_and_look(pool, borrowing.request(), borrowing.completion() != nullptr);
+      }
+      return *conn != 0 ? FOREBAY_OK : FOREBAY_WOULD_BLOCK;
+    }
+    const bool may_wait = way == Way::wait;
     if (std::optional<txn::Claim> claim;
         manager::make_claim(claim, pool, borrowing.request(), borrowing.scoping())) {
       *conn = manager::borrow_claimed(*claim, pool, borrowing.request(), may_wait);
@@ -64,13 +76,19 @@ namespace {
 int32_t forebay_acquire(forebay_pool pool, const forebay_request *request, forebay_conn *conn,
                         forebay_error **error) {
   return borrow_fast(pool, request, conn) ? FOREBAY_OK
-                                          : borrow_slow(pool, request, conn, error, true);
+                                          : borrow_slow(pool, request, conn, error, Way::wait);
 }
 
 int32_t forebay_try_acquire(forebay_pool pool, const forebay_request *request, forebay_conn *conn,
                             forebay_error **error) {
   return borrow_fast(pool, request, conn) ? FOREBAY_OK
-                                          : borrow_slow(pool, request, conn, error, false);
+                                          : borrow_slow(pool, request, conn, error, Way::at_once);
+}
+
+int32_t forebay_try_acquire_labelled(forebay_pool pool, const forebay_request *request,
+                                     forebay_conn *conn, forebay_error **error) {
+  return borrow_fast(pool, request, conn) ? FOREBAY_OK
+                                          : borrow_slow(pool, request, conn, error, Way::look);
 }
 
 int32_t forebay_release(forebay_conn conn, forebay_error **error) {

@@ -260,6 +260,12 @@ int32_t forebay_acquire(forebay_pool pool, const forebay_request *request, foreb
 int32_t forebay_try_acquire(forebay_pool pool, const forebay_request *request, forebay_conn *conn,
                             forebay_error **error);
 
+/* The same, for an event loop that borrows by labels: it also takes the first look at them, so that
+ * forebay_conn_labels and forebay_conn_unmatched_labels cannot block. With labels it declines in a
+ * scope, if the connection may be dead or unclean, and if the label callback would have to run. */
+int32_t forebay_try_acquire_labelled(forebay_pool pool, const forebay_request *request,
+                                     forebay_conn *conn, forebay_error **error);
+
 typedef void (*forebay_wait_callback)(void *context);
 
 /* Joins the queue and returns at once. `callback`, which may be NULL, runs once when the wait has

@@ -43,6 +43,16 @@ uint64_t borrow_from(uint64_t pool, const pool::Request &request, bool may_wait)
   return borrowed;
 }
 
+uint64_t borrow_and_look(uint64_t pool, pool::Request request, bool needs_every_label) {
+  request.needs_every_label = needs_every_label;
+  const uint64_t borrowed = borrow_from(pool, request, false);
+  if (borrowed != 0 && !pool::look_at_once(borrowed)) {
+    pool::give_back(borrowed, false);
+    return 0;
+  }
+  return borrowed;
+}
+
 pool::Login BorrowPolicy::login_of(const char *principal) const {
   if (map_principal) {
     if (auto login = map_principal(principal)) {

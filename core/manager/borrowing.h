@@ -12,6 +12,8 @@ namespace forebay::manager {
 
 // Without `may_wait`, gives 0 where it would have to.
 uint64_t borrow_from(uint64_t pool, const pool::Request &request, bool may_wait);
+// Borrows and takes the first look at the labels, or gives 0 if either would have to wait.
+uint64_t borrow_and_look(uint64_t pool, pool::Request request, bool needs_every_label);
 
 // Never changed once it is shared, so borrowers use it under no lock.
 struct BorrowPolicy {

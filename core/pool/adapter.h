@@ -91,6 +91,8 @@ public:
   // True if it is dead, and nothing of this borrow has reached it. Waits on a server only to make
   // out what that has sent unasked.
   virtual bool died_unused() { return false; }
+  // Stands in for that, and never waits. False leaves the question open.
+  virtual bool look_at_once() { return true; }
 
   // On a worker, while a Call runs or just after it: asks for that call to stop. May block, and is
   // repeated while the call goes on. No other Call starts until it returns.

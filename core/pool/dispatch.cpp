@@ -165,7 +165,7 @@ void dispatch(State &pool) {
   replenish(pool);
 }
 
-uint64_t lend_at_once(State &pool, Group &group, Holder holder) {
+uint64_t lend_at_once(State &pool, Group &group, Holder holder, bool needs_every_label) {
   if (pool.suspended || pool.vetting) {
     return 0;
   }
@@ -176,7 +176,10 @@ uint64_t lend_at_once(State &pool, Group &group, Holder holder) {
     }
   }
   Member *member = choose_idle(pool, group);
-  return member == nullptr || needs_check(pool, *member) ? 0 : lend(pool, *member, group, holder);
+  if (member == nullptr || (needs_every_label && member->group->labels != group.labels)) {
+    return 0;
+  }
+  return needs_check(pool, *member) ? 0 : lend(pool, *member, group, holder);
 }
 
 void enqueue(State &pool, Group &group, const std::shared_ptr<Wait> &wait, Duration timeout) {

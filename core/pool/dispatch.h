@@ -9,7 +9,7 @@ namespace forebay::pool {
 void dispatch(State &pool);
 
 // Lends an idle member to a newcomer, if that is fair and needs no round trip. Else gives 0.
-uint64_t lend_at_once(State &pool, Group &group, Holder holder);
+uint64_t lend_at_once(State &pool, Group &group, Holder holder, bool needs_every_label = false);
 
 // Queues a waiter, which may be done by the time that this returns.
 void enqueue(State &pool, Group &group, const std::shared_ptr<Wait> &wait, Duration timeout);

@@ -24,4 +24,9 @@ Labels unmatched_labels_of(Call &call) {
   return lacking(call.labels_asked(), held);
 }
 
+bool look_at_once(uint64_t handle) {
+  const Call call(handle);
+  return call.resource().labels.empty() || call.resource().look_at_once();
+}
+
 } // namespace forebay::pool

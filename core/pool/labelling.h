@@ -11,4 +11,7 @@ Labels labels_of(Call &call);
 // What the request asked for and the borrow lacks.
 Labels unmatched_labels_of(Call &call);
 
+// Takes a new borrow's first look, unless that might wait. If true, neither of those will.
+bool look_at_once(uint64_t handle);
+
 } // namespace forebay::pool

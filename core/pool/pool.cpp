@@ -116,7 +116,8 @@ uint64_t Pool::acquire(const Request &request) const {
 uint64_t Pool::try_acquire(const Request &request) const {
   State &pool = *state_;
   const Lock lock(pool);
-  return remember(pool, lend_at_once(pool, group_for(pool, request), holder_of(request)));
+  return remember(pool, lend_at_once(pool, group_for(pool, request), holder_of(request),
+                                     request.needs_every_label));
 }
 
 std::shared_ptr<Wait> Pool::start_wait(const Request &request,

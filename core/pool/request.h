@@ -20,6 +20,7 @@ struct Request {
   std::optional<LoginView> login;    // empty: the pool's own
   std::span<const LabelView> labels; // sorted by name, each name once
   std::shared_ptr<void> info;        // for the adapter
+  bool needs_every_label = false;    // only for `try_acquire`
 };
 
 } // namespace forebay::pool

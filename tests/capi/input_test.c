@@ -160,6 +160,7 @@ TEST(null_pointers_are_refused) {
   INVALID("NULL", fb.pool_stats(pool, NULL, &err));
   INVALID("NULL", fb.acquire(pool, NULL, NULL, &err));
   INVALID("NULL", fb.try_acquire(pool, NULL, NULL, &err));
+  INVALID("NULL", fb.try_acquire_labelled(pool, NULL, NULL, &err));
   INVALID("NULL", fb.wait_start(pool, NULL, NULL, NULL, NULL, NULL, &err));
 
   const forebay_conn conn = borrow(pool);
@@ -195,6 +196,7 @@ static void refuse_as_pool(uint64_t handle) {
   STALE(fb.pool_close(handle, 0, &err));
   STALE(fb.pool_stats(handle, &(forebay_stats){sizeof(forebay_stats)}, &err));
   STALE(fb.try_acquire(handle, NULL, &output, &err));
+  STALE(fb.try_acquire_labelled(handle, NULL, &output, &err));
   STALE(fb.wait_start(handle, NULL, NULL, NULL, NULL, &output, &err));
   output = 1;
   STALE(fb.acquire(handle, NULL, &output, &err));

@@ -113,6 +113,23 @@ TEST(the_label_callback_sets_up_what_is_lacking) {
   assert_true(echoes(pool, 7));
 }
 
+TEST(a_labelled_try_leaves_the_callback_to_a_borrow_that_may_wait) {
+  static int calls;
+  calls = 0;
+  const forebay_pool pool = pool_of_one();
+  OK(fb.pool_on_labels(pool, set_up, &calls, NULL, &err));
+  give_back(borrow(pool));
+  const forebay_request request = asking(LABELS({"tenant", "1"}));
+  forebay_conn conn = 0;
+  FAILS(FOREBAY_WOULD_BLOCK, "", fb.try_acquire_labelled(pool, &request, &conn, &err));
+  assert_int_equal(calls, 0);
+  OK(try_request(pool, request));
+  EVENTUALLY(fb.try_acquire_labelled(pool, &request, &conn, NULL) == FOREBAY_OK);
+  assert_string_equal(listed(fb.conn_unmatched_labels, conn), "");
+  give_back(conn);
+  assert_int_equal(calls, 1);
+}
+
 TEST(bad_labels_and_logins_are_refused) {
   static char too_long[4098];
   memset(too_long, 'x', sizeof too_long - 1);
@@ -195,6 +212,7 @@ int run_request_tests(void) {
       CASE(labels_keep_state_for_the_requests_that_name_them),
       CASE(the_raw_handle_drops_labels_unless_it_is_followed_by_labelling),
       CASE(the_label_callback_sets_up_what_is_lacking),
+      CASE(a_labelled_try_leaves_the_callback_to_a_borrow_that_may_wait),
   };
   const struct CMUnitTest once[] = {
       CASE(bad_labels_and_logins_are_refused),

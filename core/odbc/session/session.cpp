@@ -235,6 +235,15 @@ bool Session::is_time_to_check_file() {
   return std::exchange(file_checked_at_, now) != now || settings_.as_the_driver;
 }
 
+bool Session::look_at_once() {
+  was_looked_at_ = !is_soiled() && (vendor_.traits.remote ? socket_.news() == Socket::News::none
+                                                          : !is_dead_unused());
+  if (!was_looked_at_) {
+    file_checked_at_ = {}; // so that the look which follows finds what this one did
+  }
+  return was_looked_at_;
+}
+
 bool Session::is_dead_unused() {
   if (used_) {
     return false;

@@ -123,6 +123,7 @@ public:
            transaction_.autocommit() == settings_.autocommit && !transaction_.enlistment().guards &&
            !journal_ && ((!used_ && is_soiled()) || is_dead_unused());
   }
+  bool look_at_once() override;
   bool is_lost(const Error &error) const;
   // True if a call could block with no way to end it.
   bool can_hang() const { return vendor_.traits.remote && !socket_.is_proved(); }

@@ -50,8 +50,7 @@ def _finish_slowly(wait: _native.Wait, has_labels: bool) -> Connection:
 
 async def _borrow(wait: _native.Wait, timeout: _Timeout, request: dict[str, Any]) -> Connection:
     maps_principal = request.get("principal") is not None
-    has_labels = bool(request.get("labels"))
-    if not (maps_principal or has_labels) and (lent := wait.attempt(timeout, **request)):
+    if not maps_principal and (lent := wait.attempt(timeout, **request)):
         return Connection(lent)
     desk, ticket = current_desk(), new_ticket()
     served = desk.expect(ticket)
@@ -63,6 +62,7 @@ async def _borrow(wait: _native.Wait, timeout: _Timeout, request: dict[str, Any]
         else:
             wait.start(desk.mailbox, ticket, timeout, **request)
         await served
+        has_labels = bool(request.get("labels"))
         if has_labels or _native.current_transaction() is not None:
             return await _call_back(Lane(), functools.partial(_finish_slowly, wait, has_labels))
         return Connection(wait.finish())

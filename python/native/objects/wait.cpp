@@ -66,7 +66,8 @@ PyObject *attempt(Wait *self, PyObject *const *values, Py_ssize_t count, PyObjec
   }
   forebay_conn conn = 0;
   forebay_error *error = nullptr;
-  const int32_t status = forebay_try_acquire(self->pool->handle, &request.fields, &conn, &error);
+  const int32_t status =
+      forebay_try_acquire_labelled(self->pool->handle, &request.fields, &conn, &error);
   if (status == FOREBAY_WOULD_BLOCK) {
     Py_RETURN_NONE;
   }

@@ -187,6 +187,26 @@ async def test_identities(open_aio, server):
         await pool.acquire(principal="eve")
 
 
+@pytest.mark.parametrize("options", [{}, {"on_labels": lambda *_: None}], ids=["plain", "callback"])
+async def test_a_borrow_that_finds_its_labels_stays_on_the_loop(open_aio, database, options):
+    pool, labels = open_aio(database, validate_after="1h", **options), {"zone": "1"}
+    await (await pool.acquire()).close(labels=labels)
+    await until(lambda: pool.stats().idle == 1)
+    conn = without_yielding(pool.acquire(labels=labels))
+    assert (conn.labels, conn.unmatched_labels) == (labels, {})
+    without_yielding(conn.__aexit__(None))
+    assert pool.stats().borrows == 2
+
+
+async def test_a_labelled_borrow_notices_that_its_file_has_gone(open_aio, sqlite):
+    pool, labels = open_aio(sqlite, validate_after="1h"), {"zone": "1"}
+    sqlite.sql("create table items (id integer)")
+    await (await pool.acquire()).close(labels=labels)
+    sqlite.path.unlink()
+    async with pool.acquire(labels=labels) as conn:
+        assert conn.unmatched_labels == labels
+
+
 async def test_labels_are_set_up_off_the_loop_in_the_tasks_context(open_aio, sqlite):
     tenant = contextvars.ContextVar("tenant")
     calls = []

@@ -94,7 +94,7 @@ private:
     }
   }
 
-  // Runs the block, and closes. If the block used the handle, `settle` is first told whether it
+  // Runs the block, and closes. If it used the handle, what comes first depends on whether it
   // ended well; a throw did not, since Timeout unwinds by one. With `keep`, only a bad end closes.
   static VALUE hold(VALUE /*native*/, VALUE object, VALUE keep) {
     Holding holding{object, kEnd};
@@ -125,38 +125,43 @@ private:
     const auto &[object, exit] = *reinterpret_cast<Holding *>(context);
     const bool ended_well = exit == kEnd || exit == kReturn || exit == kBreak;
     Lease &self = of(object);
-    if (!self.may_block() || (ended_well && self.end_under_autocommit())) {
+    if (!self.may_block() || (ended_well ? self.end_well() : self.end_ == forebay_txn_rollback)) {
       return Qnil;
     }
     return rb_funcall(object, rb_intern("settle"), 1, ended_well ? Qtrue : Qfalse);
   }
 
-  // Such a commit reaches a server only if the block sent a BEGIN of its own, so it is not worth
-  // the thread switches that would let an interrupt cancel it. False for any other lease.
-  bool end_under_autocommit() {
-    if (end_ != forebay_release) {
-      return false;
-    }
+  // False if it takes a commit that an interrupt must be able to cancel.
+  bool end_well() {
     Frame frame;
     forebay_error **const error = frame.call().checked();
-    int32_t is_automatic = 0;
+    const uint64_t handle = handle_;
     int32_t status = FOREBAY_OK;
-    auto call = [&, conn = handle_] {
-      forebay_txn scope = 0;
-      if (forebay_conn_txn(conn, &scope, nullptr) == FOREBAY_OK && scope == 0 &&
-          forebay_conn_autocommit(conn, &is_automatic, nullptr) == FOREBAY_OK &&
-          is_automatic != 0) {
-        status = forebay_commit(conn, FOREBAY_POOL_DEFAULT, error);
-        forebay_release(conn, nullptr);
+    int32_t has_ended = 1;
+    auto commit_scope = [&] { status = forebay_txn_commit(handle, error); };
+    // Such a commit reaches a server only if the block sent a BEGIN of its own, so it is not worth
+    // the thread switches that would let an interrupt cancel it.
+    auto end_under_autocommit = [&] {
+      if (forebay_conn_autocommit(handle, &has_ended, nullptr) == FOREBAY_OK && has_ended != 0) {
+        status = forebay_commit(handle, FOREBAY_POOL_DEFAULT, error);
+        forebay_release(handle, nullptr);
       }
     };
-    run_unlocked(0, call);
-    if (is_automatic != 0) {
+    if (end_ == forebay_txn_rollback) {
+      run_unlocked(0, commit_scope);
+    } else if (forebay_txn scope = 0; forebay_conn_txn(handle, &scope, nullptr) != FOREBAY_OK) {
+      has_ended = 0;
+    } else if (scope != 0) {
+      forebay_release(handle, nullptr); // the scope commits, so this never waits
+    } else {
+      run_unlocked(0, end_under_autocommit);
+    }
+    if (has_ended != 0) {
       end_ = nullptr;
     }
     frame.call().finish(status);
     frame.write();
-    return is_automatic != 0;
+    return has_ended != 0;
   }
 
   // The collector must not wait on a server.

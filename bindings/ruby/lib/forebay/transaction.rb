@@ -43,7 +43,5 @@ module Forebay
     end
 
     def handle = Native.handle(self)
-
-    def settle(ended_well) = ended_well && Native.txn_commit(handle)
   end
 end

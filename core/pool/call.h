@@ -35,6 +35,9 @@ public:
   // The labels of the borrow's request.
   const Labels &labels_asked() const;
 
+  // The request's own, or empty for the pool's.
+  const std::optional<Login> &login() const;
+
   // Gives the call a deadline. When it passes the resource is cancelled, and soon after severed.
   void arm(Duration timeout);
   // Arms with the pool's `validation_timeout`, for a rollback; or with `most`, if that is less.

@@ -7,12 +7,10 @@ namespace forebay::pool {
 
 class Call;
 
-// The SQLSTATE with which `finish` refuses a login.
-inline constexpr std::string_view kNotEntitled = "42501";
-
 // What a resource does for a transaction scope. Its part in one transaction is a branch, and an
 // `xid` names a branch that can be prepared. Ending the borrow rolls back a branch that is not
-// prepared, and leaves one that is. Failures are thrown as Error.
+// prepared, and leaves one that is. Failures are thrown as Error, with FOREBAY_ROLLED_BACK for a
+// branch that an earlier failure has already cost its work.
 class Participant {
 public:
   struct Listing {
@@ -29,7 +27,8 @@ public:
   virtual void commit(Call &call) = 0;
   // Returns only if the branch will outlast any crash. Gives its store.
   virtual std::string prepare(Call &call) = 0;
-  // Ends a prepared branch: this borrow's, or one that another left. False if it found none.
+  // Ends a prepared branch: this borrow's, or one that another left. False if it found none. Throws
+  // FOREBAY_LOGIN_REFUSED if the borrow's login may not.
   virtual bool finish(Call &call, const std::string &xid, bool commit) = 0;
   virtual Listing list_prepared(Call &call) = 0;
   // True if a prepared branch is still tied to the session that made it. No other may try to finish

@@ -17,7 +17,7 @@ constexpr Duration kDelayOnBusyCores = std::chrono::milliseconds(10);
 
 // The database's own refusal keeps its class, so that a caller can tell what is worth a retry.
 Error rolled_back_for(const Branch &branch, const Error &cause) {
-  const bool refused = cause.status == FOREBAY_DATABASE_ERROR && cause.sqlstate != "25P02";
+  const bool refused = cause.status == FOREBAY_DATABASE_ERROR;
   return {refused ? cause.status : FOREBAY_ROLLED_BACK,
           text("the transaction was rolled back, because {} could not commit: {}",
                branch.origin.describe(), cause.message),

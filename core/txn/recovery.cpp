@@ -38,7 +38,7 @@ bool finish_as_entitled(const Store &store, uint64_t borrow, const std::string &
   try {
     return finish_prepared(borrow, xid, commit, kNever);
   } catch (const Error &error) {
-    if (error.sqlstate != pool::kNotEntitled) {
+    if (error.status != FOREBAY_LOGIN_REFUSED) {
       throw;
     }
   }
@@ -63,9 +63,7 @@ bool finish_as_entitled(const Store &store, uint64_t borrow, const std::string &
     if (other != 0) {
       release(other);
     }
-    const bool is_refused =
-        error.sqlstate == pool::kNotEntitled || error.status == FOREBAY_LOGIN_REFUSED;
-    if (is_refused && !has_one && !users.empty()) {
+    if (error.status == FOREBAY_LOGIN_REFUSED && !has_one && !users.empty()) {
       error.message = text("it needs a login such as '{}', and the pool has none; make a request "
                            "with it, or add it to `principals`",
                            users.front());

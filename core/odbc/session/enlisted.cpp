@@ -8,6 +8,24 @@
 namespace forebay::odbc {
 namespace {
 
+constexpr std::string_view kNotEntitled = "42501";
+
+// Runs `step`, and gives an error that has `sqlstate` the status that a participant has for it.
+template <typename Step> void with_status(int32_t status, std::string_view sqlstate, Step step) {
+  try {
+    step();
+  } catch (Error &error) {
+    if (error.status == FOREBAY_DATABASE_ERROR && error.sqlstate == sqlstate) {
+      error.status = status;
+    }
+    throw;
+  }
+}
+
+template <typename Step> void unless_aborted(Step step) {
+  with_status(FOREBAY_ROLLED_BACK, "25P02", step);
+}
+
 // It holds no state, since a call may replace the session that it was asked of.
 class SessionParticipant final : public pool::Participant {
 public:
@@ -15,24 +33,26 @@ public:
 
   bool has_work(pool::Call &call) override {
     if (session(call).transaction().has_fault()) {
-      perform(call, [](Session &session) { session.check_branch(); });
+      unless_aborted([&] { perform(call, &Session::check_branch); });
     }
     return session(call).has_branch_work();
   }
 
   void commit(pool::Call &call) override {
     session(call).transaction().enlistment().guards = false;
-    odbc::commit(call);
+    unless_aborted([&] { odbc::commit(call); });
   }
 
   std::string prepare(pool::Call &call) override {
-    perform(call, [](Session &session) { session.prepare_branch(); });
+    unless_aborted([&] { perform(call, &Session::prepare_branch); });
     return session(call).store();
   }
 
   bool finish(pool::Call &call, const std::string &xid, bool commit) override {
     const auto found = std::make_shared<bool>();
-    perform(call, [=](Session &session) { *found = session.finish_prepared(xid, commit); });
+    with_status(FOREBAY_LOGIN_REFUSED, kNotEntitled, [&] {
+      perform(call, [=](Session &session) { *found = session.finish_prepared(xid, commit); });
+    });
     return *found;
   }
 
@@ -127,7 +147,7 @@ bool Session::finish_prepared(const std::string &xid, bool commit) {
   try {
     found = transaction_.finish_prepared(xid, commit);
   } catch (const Error &error) {
-    if (error.sqlstate != pool::kNotEntitled) {
+    if (error.sqlstate != kNotEntitled) {
       throw;
     }
     dirty_ = took_role_ = true;

@@ -5,12 +5,6 @@
 #include "txn/parallel.h"
 
 namespace forebay::txn {
-namespace {
-
-// The second phase of a healthy server is not cut short, however late it starts.
-constexpr Duration kLeastForSecondPhase = std::chrono::milliseconds(50);
-
-} // namespace
 
 pool::Participant &participant_of(const pool::Call &call) {
   pool::Participant *participant = call.resource().participant();

@@ -11,7 +11,7 @@ namespace forebay::txn {
 struct Origin {
   uint64_t key = 0;
   std::string (*name_of)(uint64_t key) = nullptr; // only messages need the name
-  std::optional<pool::Login> login;               // a request's own, which recovery may need
+  std::optional<pool::Login> login;               // a request's own, noted at prepare for recovery
 
   // "pool 'orders'".
   std::string describe() const { return name_of(key); }
@@ -30,6 +30,9 @@ pool::Participant &participant_of(const pool::Call &call);
 
 // A call's timeout, for a transaction's deadline. With none it is the pool's `query_timeout`.
 std::optional<Duration> time_left(Time deadline);
+
+// The second phase of a healthy server is not cut short, however late it starts.
+inline constexpr Duration kLeastForSecondPhase = std::chrono::milliseconds(50);
 
 // Bounded by `validation_timeout`, and by the deadline if that is nearer.
 bool finish_prepared(uint64_t borrow, const std::string &xid, bool commit, Time deadline);

@@ -3,6 +3,7 @@
 #include "pool/runtime.h"
 #include "pool/share.h"
 #include "pool/text.h"
+#include "txn/alarms.h"
 #include "txn/cores.h"
 #include "txn/parallel.h"
 
@@ -14,6 +15,10 @@ namespace {
 // Among other commits on busy cores, waking a worker only takes time from them. It is then left to
 // those steps that wait this long, as for a distant or frozen server.
 constexpr Duration kDelayOnBusyCores = std::chrono::milliseconds(10);
+
+// A frozen server's call is severed 45 ms past the deadline, and only then may a second phase
+// start. The caller waits for that phase until this long past the deadline.
+constexpr Duration kLongestOverrun = std::chrono::milliseconds(60);
 
 // The database's own refusal keeps its class, so that a caller can tell what is worth a retry.
 Error rolled_back_for(const Branch &branch, const Error &cause) {
@@ -52,37 +57,43 @@ std::span<Branch> with_work(std::span<Branch> branches, Time deadline) {
   return branches.first(count);
 }
 
-class TwoPhaseCommit {
+// For branches with nothing left to roll back, which need no worker.
+void release_in_turn(std::span<const Branch> branches) {
+  for (const Branch &branch : branches) {
+    release(branch.borrow, branch.discard);
+  }
+}
+
+// Takes the branches, and ends their borrows. Only the first `working` have work.
+class TwoPhaseCommit : public std::enable_shared_from_this<TwoPhaseCommit> {
 public:
-  TwoPhaseCommit(std::span<const Branch> branches, Coordinator &coordinator,
-                 const std::string &transaction, Time deadline)
-      : branches_(branches), coordinator_(coordinator), transaction_(transaction),
-        deadline_(deadline), parts_(branches.size()) {
-    if (coordinator_.note_committing(transaction_) && cores_are_busy()) {
+  TwoPhaseCommit(std::vector<Branch> &branches, size_t working,
+                 std::shared_ptr<Coordinator> coordinator, std::string transaction, Time deadline)
+      : coordinator_(std::move(coordinator)), transaction_(std::move(transaction)),
+        deadline_(deadline), parts_(working) {
+    if (coordinator_->note_committing(transaction_) && cores_are_busy()) {
       helpers_delay_ = kDelayOnBusyCores;
     }
+    branches_.swap(branches); // last, so that they stay the caller's if this throws
   }
   TwoPhaseCommit(const TwoPhaseCommit &) = delete;
   TwoPhaseCommit &operator=(const TwoPhaseCommit &) = delete;
-  ~TwoPhaseCommit() { coordinator_.note_done(transaction_, unfinished()); }
+  ~TwoPhaseCommit() { let_go(); }
 
   void run() {
     Decision decision{transaction_, true, prepare()};
-    const Ruling ruling = coordinator_.decisions().decide(std::move(decision), deadline_);
+    const Ruling ruling = coordinator_->decisions().decide(std::move(decision), deadline_);
     if (ruling.commit == true) {
-      finish(true);
-      if (unfinished().empty()) {
-        coordinator_.decisions().finished(transaction_);
-      }
+      conclude(true);
       return;
     }
     if (ruling.failure && ruling.unanswered) {
       throw unknown(ruling.failure->message);
     }
-    finish(false);
+    const bool has_ended = conclude(false);
     // A commit is removed only when no branch is left, so one that was still here proves the abort.
-    if (ruling.unanswered && std::ranges::none_of(parts_, &Part::found)) {
-      throw unknown("its reply was lost, and recovery has finished the transaction since");
+    if (ruling.unanswered && (!has_ended || std::ranges::none_of(parts_, &Part::found))) {
+      throw unknown("its reply was lost, and recovery may have finished the transaction since");
     }
     throw Error(FOREBAY_ROLLED_BACK,
                 "the transaction was rolled back, because " +
@@ -128,19 +139,49 @@ private:
 
   // Gives the stores. With no decision in the log, a failure here can only end in rollback.
   std::vector<std::string> prepare() {
-    for_each_part([&](const Branch &branch, Part &part) {
+    for_each_part([&](Branch &branch, Part &part) {
       pool::Call call(branch.borrow, time_left(deadline_));
+      branch.origin.login = call.login();
       part.store = participant_of(call).prepare(call);
     });
     std::vector<std::string> stores;
     for (size_t index = 0; index < parts_.size(); ++index) {
-      if (const std::optional<Error> failure = parts_[index].failure) {
-        finish(false);
-        throw rolled_back_for(branches_[index], *failure);
+      if (const std::optional<Error> &failure = parts_[index].failure) {
+        Error error = rolled_back_for(branches_[index], *failure);
+        conclude(false);
+        throw Error(std::move(error));
       }
       stores.push_back(parts_[index].store.value_or(""));
     }
     return stores;
+  }
+
+  // The second phase, and the return of the borrows. False if that goes on after the caller has
+  // left.
+  bool conclude(bool commit) {
+    const auto to_the_end = [self = shared_from_this(), commit] {
+      self->finish(commit);
+      self->let_go();
+    };
+    // A branch that was not prepared is rolled back on return, which knows no deadline.
+    if (deadline_ == kNever || (commit && deadline_ - now() >= kLeastForSecondPhase)) {
+      to_the_end();
+      return true;
+    }
+    return run_until(after(deadline_, kLongestOverrun), to_the_end);
+  }
+
+  void let_go() {
+    if (branches_.empty()) {
+      return;
+    }
+    coordinator_->note_done(transaction_, unfinished());
+    const std::vector<Branch> branches = std::exchange(branches_, {});
+    if (std::ranges::all_of(parts_, &Part::finished)) {
+      release_in_turn(branches);
+    } else {
+      release_all(branches);
+    }
   }
 
   void finish(bool commit) {
@@ -158,11 +199,14 @@ private:
                     branches_[index].xid, part.failure->message));
       }
     }
+    if (commit && std::ranges::all_of(parts_, &Part::finished)) {
+      coordinator_->decisions().finished(transaction_);
+    }
   }
 
-  std::span<const Branch> branches_;
-  Coordinator &coordinator_;
-  const std::string &transaction_;
+  std::vector<Branch> branches_; // empty once they are returned
+  std::shared_ptr<Coordinator> coordinator_;
+  std::string transaction_;
   Time deadline_;
   Duration helpers_delay_{};
   std::vector<Part> parts_;
@@ -170,23 +214,23 @@ private:
 
 } // namespace
 
-void commit_branches(std::span<Branch> branches, Coordinator *coordinator,
+void commit_branches(std::vector<Branch> branches, const std::shared_ptr<Coordinator> &coordinator,
                      const std::string &transaction, Time deadline) {
   try {
-    const auto working = branches.size() > 1 ? with_work(branches, deadline) : branches;
+    const auto working = branches.size() > 1 ? with_work(branches, deadline) : std::span(branches);
     if (working.size() > 1) {
-      TwoPhaseCommit(working, *coordinator, transaction, deadline).run();
-    } else if (!working.empty()) {
+      return std::make_shared<TwoPhaseCommit>(branches, working.size(), coordinator, transaction,
+                                              deadline)
+          ->run();
+    }
+    if (!working.empty()) {
       commit_alone(working.front(), deadline);
     }
   } catch (const std::exception &) {
     release_all(branches);
     throw;
   }
-  // Nothing is left to roll back, so no worker is needed.
-  for (const Branch &branch : branches) {
-    release(branch.borrow, branch.discard);
-  }
+  release_in_turn(branches);
 }
 
 } // namespace forebay::txn

@@ -3,6 +3,8 @@
 #include "pool/runtime.h"
 #include "txn/alarms.h"
 
+#include <future>
+
 namespace forebay::txn {
 namespace {
 
@@ -48,6 +50,16 @@ void in_parallel(size_t count, const std::function<void(size_t)> &step, Duration
   }
   std::unique_lock lock(steps->mutex);
   steps->all_done.wait(lock, [&] { return steps->done == count; });
+}
+
+bool run_until(Time limit, std::function<void()> work) {
+  const auto done = std::make_shared<std::promise<void>>();
+  const std::future<void> ending = done->get_future();
+  pool::Runtime::instance().post([done, work = std::move(work)] {
+    work();
+    done->set_value();
+  });
+  return ending.wait_until(limit) == std::future_status::ready;
 }
 
 } // namespace forebay::txn

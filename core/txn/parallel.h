@@ -11,4 +11,8 @@ namespace forebay::txn {
 // throw. Workers join in only after `delay`, so steps that are quicker run one after the other.
 void in_parallel(size_t count, const std::function<void(size_t)> &step, Duration delay = {});
 
+// Runs `work`, which must not throw, on a worker. False if it is still running at `limit`, so it
+// must own all that it touches.
+bool run_until(Time limit, std::function<void()> work);
+
 } // namespace forebay::txn

@@ -253,7 +253,7 @@ void Transaction::commit() {
         ? pool::out_of_time()
         : Error(FOREBAY_ROLLED_BACK, text("the transaction was rolled back, because {}", reason));
   }
-  commit_branches(remains.branches, coordinator_.get(), xid_.transaction, deadline_);
+  commit_branches(std::move(remains.branches), coordinator_, xid_.transaction, deadline_);
 }
 
 } // namespace forebay::txn

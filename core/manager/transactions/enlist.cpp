@@ -39,9 +39,6 @@ bool make_claim(std::optional<txn::Claim> &claim, uint64_t pool, const pool::Req
     want.coordinator = current_coordinator();
     want.log_deadline =
         after(txn::now(), request.timeout.value_or(policy->options->pool().timeout));
-    if (request.login) {
-      want.origin.login = {std::string(request.login->user), std::string(request.login->password)};
-    }
   }
   pool::spell_key(request.login, request.labels, [&](std::string_view part) { want.key += part; });
   std::function<void(uint64_t)> complete;

@@ -139,6 +139,22 @@ TEST_F(Commit, DecisionsThatComeDuringAWriteShareTheNext) {
   process.on_step = nullptr;
 }
 
+TEST_F(Commit, ASecondPhasePastTheDeadlineGoesOnWithoutTheCaller) {
+  std::promise<void> left;
+  const std::shared_future<void> has_left = left.get_future();
+  process.on_step = [&](const std::string &name) {
+    if (name == "finish a") {
+      EXPECT_EQ(has_left.wait_for(10s), std::future_status::ready);
+    }
+    return name == "prepare b" ? Fault::before : Fault::none;
+  };
+  EXPECT_EQ(process.transfer(300ms), FOREBAY_ROLLED_BACK);
+  left.set_value();
+  process.pools[0].close(30s); // waits for the branch's borrow
+  EXPECT_EQ(prepared(), 0U);
+  EXPECT_EQ(balances(), kUnmoved);
+}
+
 TEST_F(Commit, AnAbortAfterALostReplyMayHideACommitThatIsGone) {
   int inserts = 0;
   process.on_step = [&](const std::string &name) {
@@ -174,6 +190,22 @@ TEST_F(Commit, ADecisionStaysUntilEveryStoreHasBeenSeen) {
   EXPECT_EQ(other.recover().committed, 1);
   EXPECT_EQ(balances(), kMoved);
   EXPECT_TRUE(world.decisions.empty());
+}
+
+TEST_F(Commit, RecoveryTriesAPoolsLikeliestLoginBeforeThoseOfUnfinishedBranches) {
+  std::vector<std::string> tried;
+  const auto refuse = [&](const std::optional<pool::Login> &login) -> uint64_t {
+    tried.push_back(login ? login->user : "own");
+    throw Error(FOREBAY_LOGIN_REFUSED, "revoked");
+  };
+  const Store store{"a", refuse, {std::nullopt, pool::Login{"principal"}}, 7};
+  const auto coordinator = std::make_shared<Coordinator>(
+      std::shared_ptr<Log>(process.coordinator, &process.coordinator->log()),
+      [store] { return std::vector{store}; }, Coordinator::Timing{.patience_on_request = {}});
+  const Origin left{.key = store.key, .login = pool::Login{"branch"}};
+  coordinator->note_done("transaction", {&left, 1});
+  coordinator->recover_now();
+  EXPECT_EQ(tried, (std::vector<std::string>{"own", "branch", "principal"}));
 }
 
 TEST_F(Commit, AnotherLogTouchesNothing) {

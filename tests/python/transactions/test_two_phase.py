@@ -164,6 +164,38 @@ def test_a_timeout_bounds_the_commit_on_a_frozen_server(bank, xa_pools, proxy, o
         move(pools)
         network.freeze()
     assert time.monotonic() - start < 1 + SLACK
+    wait_until(lambda: bank.prepared_counts() == (0, 0))
+    assert bank.balances() == MOVED
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_timeout_bounds_the_commit_when_servers_freeze_in_turn(
+    bank, log, proxy, open_pool, first
+):
+    forebay.configure_transactions(log=log.connection_string(), recovery_interval="off")
+    networks = [proxy(server) for server in bank.servers]
+    pools = [open_pool(network, transactions="xa") for network in networks]
+    transfer(pools)
+
+    def freeze_the_other():
+        wait_until(lambda: any(bank.prepared_counts()))
+        time.sleep(0.1)  # nothing shows that its reply has been read
+        networks[1 - first].freeze()
+
+    with ThreadPoolExecutor() as threads:
+        start = time.monotonic()
+        with pytest.raises(forebay.TransactionRolledBack), forebay.transaction(timeout=1):
+            move(pools)
+            networks[first].freeze()
+            freezing = threads.submit(freeze_the_other)
+        late = time.monotonic() - start - 1
+        freezing.result()
+    assert late < SLACK
+    wait_until(lambda: [pool.stats().in_use for pool in pools] == [0, 0])
+    for network in networks:
+        network.cut()
+        network.thaw()
+    wait_until(lambda: forebay.recover() == NOTHING)
     assert (bank.balances(), bank.prepared_counts()) == (MOVED, (0, 0))
 
 

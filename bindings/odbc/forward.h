@@ -126,4 +126,13 @@ SQLRETURN catalog(Inner inner, SQLHSTMT handle, Arguments... arguments) {
   });
 }
 
+// Any connection would give the same answer, so the borrow's first statement is still to come, and
+// may yet move to another. pyodbc asks as it connects.
+SQLRETURN list_types(Statement &statement, Work work);
+
+template <typename Inner> SQLRETURN type_info(Inner inner, SQLHSTMT handle, SQLSMALLINT type) {
+  Statement &statement = statement_of(handle);
+  return list_types(statement, [&] { return inner(statement.inner, type); });
+}
+
 } // namespace forebay::driver

@@ -71,6 +71,18 @@ SQLRETURN start(Statement &statement, std::optional<std::string_view> sql, Work 
   return result;
 }
 
+SQLRETURN list_types(Statement &statement, Work work) {
+  return call(statement, FOREBAY_RAW_PREPARE, [&] {
+    close_stray_cursor(statement);
+    const SQLRETURN result = work();
+    if (SQL_SUCCEEDED(result)) {
+      statement.stage = Stage::ran;
+      pin(statement); // its rows would not move with it
+    }
+    return result;
+  });
+}
+
 SQLRETURN prepare_sql(Statement &statement, Sql sql) {
   statement.sql = std::move(sql);
   statement.has_prepared_sql = false;

@@ -1,5 +1,7 @@
 """An unmodified pyodbc program, while its primary changes."""
 
+import itertools
+
 import pyodbc
 import pytest
 
@@ -14,6 +16,7 @@ __all__ = ["other_servers", "pair"]
 
 INSERT = "insert into t values (?)"
 STRING = f"DRIVER={forebay.odbc_driver_path()};POOL=failing_over"
+SPELLINGS = itertools.count(1)
 
 
 @pytest.fixture
@@ -29,8 +32,8 @@ def open_named(server, open_pool):
 @pytest.mark.parametrize("autocommit", [False, True])
 def test_a_first_write_follows_a_switchover(pair, open_named, autocommit):
     wait_for_sizes(open_named(pair), pair, 4, 0)
-    pyodbc.connect(STRING).close()  # the first with a string asks for the catalogue of types
-    with connected(STRING, autocommit=autocommit) as conn:
+    # With a string that is new to it, pyodbc asks for the catalogue of types as it connects.
+    with connected(STRING + ";" * next(SPELLINGS), autocommit=autocommit) as conn:
         switch_over(pair)
         conn.execute(INSERT, 1)
         conn.commit()

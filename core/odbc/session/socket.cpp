@@ -5,6 +5,7 @@
 #include <linux/tcp.h>
 #include <netinet/in.h>
 #include <poll.h>
+#include <pthread.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -61,9 +62,16 @@ std::vector<int> all_descriptors() {
   return descriptors;
 }
 
+constinit std::atomic<size_t> proofs{0};
+
+// A child has copies of the sockets that its parent has yet to prove, so it must not count alike.
+[[gnu::constructor]] void part_proofs_at_forks() {
+  constexpr size_t kLeap = 23; // far from the parent's next, and from a grandparent's
+  ::pthread_atfork(nullptr, nullptr, [] { proofs += kLeap; });
+}
+
 // Proofs that run at once get different paddings, so none can take another's socket for its own.
 std::array<size_t, 3> next_paddings() {
-  static std::atomic<size_t> proofs{0};
   const size_t proof = proofs.fetch_add(1, std::memory_order_relaxed);
   return {0, (1 + proof % kPaddings) * kPaddingStep,
           (1 + (proof / kPaddings + 7 * proof + 30) % kPaddings) * kPaddingStep};

@@ -1,19 +1,11 @@
 #include "entry.h"
 #include "manager/registry.h"
 #include "option.h"
+#include "request.h"
 
 using namespace forebay;
 using namespace forebay::capi;
 using manager::find_pool;
-
-namespace {
-
-Duration timeout_or_pools(forebay_pool pool, int64_t milliseconds) {
-  const auto timeout = timeout_of(milliseconds);
-  return timeout ? *timeout : find_pool(pool).timeout();
-}
-
-} // namespace
 
 int32_t forebay_pool_open(const forebay_pool_config *config, forebay_pool *pool,
                           forebay_error **error) {

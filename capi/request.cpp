@@ -37,6 +37,11 @@ forebay_request capi::read_request(const forebay_request *request) {
   return given;
 }
 
+Duration capi::timeout_or_pools(forebay_pool pool, int64_t milliseconds) {
+  const auto timeout = timeout_of(milliseconds);
+  return timeout ? *timeout : manager::find_pool(pool).timeout();
+}
+
 Borrowing::Borrowing(forebay_pool pool, const forebay_request *request) {
   if (request == nullptr) {
     return;

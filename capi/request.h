@@ -12,6 +12,9 @@ namespace forebay::capi {
 // All of its fields, whichever header the caller had. `request` may be NULL.
 forebay_request read_request(const forebay_request *request);
 
+// The pool's `timeout` for FOREBAY_POOL_DEFAULT.
+Duration timeout_or_pools(forebay_pool pool, int64_t milliseconds);
+
 // A caller's request, checked, with its principal mapped. `request` may be NULL. Make it first,
 // since it takes charge of the request's `info`.
 class Borrowing {

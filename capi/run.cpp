@@ -20,8 +20,7 @@ forebay_run run_on(forebay_pool pool, int64_t timeout_ms) {
   if (!manager::policy_of(pool)->options->is_for_odbc()) {
     throw Error(FOREBAY_NOT_SUPPORTED, "only a pool of ODBC connections can run a transaction");
   }
-  const auto timeout = timeout_of(timeout_ms);
-  return {{pool::Runtime::instance(), timeout ? *timeout : manager::find_pool(pool).timeout()}};
+  return {{pool::Runtime::instance(), timeout_or_pools(pool, timeout_ms)}};
 }
 
 int64_t whole_milliseconds(Duration span) {

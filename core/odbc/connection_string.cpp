@@ -1,5 +1,6 @@
 #include "odbc/connection_string.h"
 
+#include "odbc/keywords.h"
 #include "pool/ascii.h"
 #include "pool/error.h"
 #include "pool/text.h"
@@ -46,10 +47,10 @@ std::string take_braced(std::string_view &rest, size_t part) {
 
 // With commas or spaces for semicolons, a name takes in the password, and errors would quote it.
 bool swallows_password(const Attribute &attribute) {
-  constexpr std::array kNames{"driver", "dsn",      "target", "server", "servername",
-                              "port",   "database", "uid",    "user",   "username"};
   const std::string value = ascii::lower(attribute.value);
-  return !attribute.braced && std::ranges::count(kNames, ascii::lower(attribute.key)) != 0 &&
+  return !attribute.braced &&
+         is_one_of(attribute.key, {"driver", "dsn", "target", "server", "servername", "port",
+                                   "database", "uid", "user", "username"}) &&
          std::ranges::any_of(std::array{",pwd=", " pwd=", ",password=", " password="},
                              [&](const char *sign) { return value.find(sign) != kNowhere; });
 }

@@ -59,6 +59,19 @@ TEST_F(Failure, OneKilledSessionTakesNoNodeOut) {
   EXPECT_EQ(events, Events{});
 }
 
+TEST_F(Failure, AnUpkeepDoesNotPassForACheckOfTheRole) {
+  settle(1, 1, 1);
+  const uint64_t handle = borrow();
+  pool::slot_of(handle).member->suspect = true;
+  pool::Call(handle).ask_for_upkeep();
+  server(0).writable = false;
+  pool::release(handle);
+  host.run_jobs();
+  const auto wait = pool().start_wait({}, nullptr);
+  host.run_jobs();
+  EXPECT_EQ(pool().finish_wait(*wait, 0s), 0U);
+}
+
 TEST_F(Failure, ALostConnectionIsReplacedOnlyOnce) {
   settle(2, 6, 20);
   const uint64_t handle = borrow_on(1);

@@ -16,16 +16,8 @@ void commit_labels(uint64_t conn, const pool::Labels &labels, bool is_odbc) {
   }
   pool::Call call(conn, std::nullopt);
   // Committed now, or the borrower's first rollback would undo the state.
-  try {
-    if (is_odbc) {
-      odbc::commit(call);
-    }
-  } catch (const Error &error) {
-    if (error.status != FOREBAY_COMMIT_UNKNOWN) {
-      throw;
-    }
-    // The state went with the session, and none of the borrower's own work has run.
-    throw Error(FOREBAY_CONNECTION_LOST, "the connection was lost as its labels were set up");
+  if (is_odbc) {
+    odbc::commit(call);
   }
   call.resource().relabel(call, changes);
 }

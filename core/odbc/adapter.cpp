@@ -36,10 +36,16 @@ std::unique_ptr<Link> connect(const Source &source, const Vendor &of_driver,
     of_driver.write_node(keywords, *order.node);
   }
   vendor.write_keywords(keywords, credentials, whole_seconds(order.timeout));
+  std::unique_ptr<Link> link;
   try {
-    return Link::open(keywords.joined(), vendor.traits.dialect,
+    link = Link::open(keywords.joined(), vendor.traits.dialect,
                       vendor.traits.timeout_keyword ? kForever : order.timeout);
+    vendor.vet(*link, keywords);
+    return link;
   } catch (Error &error) {
+    if (link != nullptr) {
+      link->close();
+    }
     if (error.status == FOREBAY_DATABASE_ERROR) {
       vendor.classify_connect_error(error, keywords);
     }

@@ -97,6 +97,10 @@ class Proxy:
         """
         self._command("cut_after_next_message", containing=containing)
 
+    def amend_once(self, old, new):
+        """Replaces the next `old` that passes with `new`, which must be as long."""
+        self._command("set", amendment=[old, new])
+
     def close(self):
         self._process.kill()
         self._process.wait()

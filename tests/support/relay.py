@@ -44,7 +44,7 @@ class Link:
             while data := await self.relay.loop.sock_recv(source, 1 << 16):
                 await inspect(data)
                 await self.flowing.wait()
-                await self.relay.loop.sock_sendall(sink, data)
+                await self.relay.loop.sock_sendall(sink, self.relay.amend(data))
         await self.flowing.wait()  # a frozen link hides a hang-up too
 
     async def on_request(self, data):
@@ -76,6 +76,13 @@ class Relay:
         self.round_trips = self.connections = 0
         self.freeze_new = False
         self.cut_marker = None
+        self.amendment = None
+
+    def amend(self, data):
+        if self.amendment is None or self.amendment[0].encode() not in data:
+            return data
+        (old, new), self.amendment = self.amendment, None
+        return data.replace(old.encode(), new.encode(), 1)
 
     def accept(self, listener):
         client, _ = listener.accept()

@@ -32,7 +32,7 @@ struct Setting {
   bool in_transaction = false;
   bool errors_abort = false;
   bool pipelines = false;
-  bool as_the_driver = false;
+  bool spares_transaction = false;
 };
 
 // True if nothing was done, and the borrow can go on. A statement that the server or its
@@ -152,7 +152,7 @@ private:
                                         vendor.ask_for_transaction(session.link()).value_or(true));
       setting->errors_abort = vendor.traits.errors_abort;
       setting->pipelines = vendor.traits.dialect.arrays == Arrays::pipelined;
-      setting->as_the_driver = session.settings().as_the_driver;
+      setting->spares_transaction = vendor.spares_transaction(session.keywords());
     });
     setting_ = std::move(*setting);
   }
@@ -169,8 +169,8 @@ private:
     const bool may_group = setting_.array && setting_.in_transaction && !call_.has_deadline();
     const bool pipelines = may_group && setting_.pipelines;
     const bool repays_look =
-        rows_.count >=
-        (pipelines && !setting_.as_the_driver ? kLeastRowsToOutrunPipeline : kLeastRowsToMerge);
+        rows_.count >= (pipelines && !setting_.spares_transaction ? kLeastRowsToOutrunPipeline
+                                                                  : kLeastRowsToMerge);
     if (is_insert && repays_look && may_merge(*write)) {
       while (middle_rows_left() > 0) {
         run_merged(rows_that_fit());
@@ -188,14 +188,14 @@ private:
 
   // With no deadline the step runs on this thread, so it may use the caller's rows.
   void run_pipelines() {
-    run_singly(setting_.as_the_driver ? 1 : 0); // as Link::run_pipeline asks
+    run_singly(setting_.spares_transaction ? 1 : 0); // as Link::run_pipeline asks
     while (next_ + 1 < rows_.count) {
       proceed();
       const int64_t before = progress_.rows;
       inspect(call_, [&](Session &session) {
         session.link().run_pipeline({setting_.array->sql(), setting_.array->is_bare(),
                                      rows_.slice(next_, middle_rows_left()),
-                                     setting_.as_the_driver},
+                                     setting_.spares_transaction},
                                     progress_);
       });
       next_ += static_cast<size_t>(progress_.rows - before);

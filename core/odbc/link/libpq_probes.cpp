@@ -5,6 +5,7 @@
 
 #include <poll.h>
 
+#include <array>
 #include <memory>
 #include <vector>
 
@@ -86,10 +87,7 @@ bool shares_backend(void *pgconn, const std::string &backend) {
   return false;
 }
 
-} // namespace
-
-void require_own_session(void *pgconn) {
-  const std::string backend = backend_of(pgconn);
+void require_unshared(void *pgconn, const std::string &backend) {
   // A pooler makes up the pid that it gives at login, so that cancels come to it.
   if (backend.empty() || backend.starts_with(text("{} ", libpq().backend_pid(pgconn))))
     return;
@@ -99,6 +97,28 @@ void require_own_session(void *pgconn) {
                 "settings, roles and prepared statements would pass between them; set PgBouncer's "
                 "`pool_mode` to session for this database or user, or connect to the server itself",
                 "0A000");
+}
+
+} // namespace
+
+void require_own_session(void *pgconn) { require_unshared(pgconn, backend_of(pgconn)); }
+
+void require_own_session_like(const std::string &conninfo) {
+  // A pooler that shares nothing may have no backend left.
+  constexpr int kPatienceMilliseconds = 1000;
+  try {
+    libpq();
+  } catch (const Error &) {
+    return;
+  }
+  const std::array<const char *, 2> keywords{"dbname"};
+  const std::array<const char *, 2> values{conninfo.c_str()};
+  const LibpqObject login(libpq().connect(keywords.data(), values.data(), 1), libpq().finish);
+  if (libpq().status(login.get()) != Libpq::kConnectionOk)
+    return;
+  ask_for_backend(login.get());
+  if (becomes_ready(login.get(), POLLIN, kPatienceMilliseconds))
+    require_unshared(login.get(), read_backend(login.get()));
 }
 
 std::string sqlstate_of_login(const std::string &conninfo) {

@@ -86,10 +86,16 @@ void LibpqTap::attach(const ConnectionHandle &connection, Link &link) {
     pgconn_ = found;
 }
 
+bool LibpqTap::has_ended() const noexcept {
+  return was_destroyed_ || (pgconn_ != nullptr && libpq().status(pgconn_) != Libpq::kConnectionOk);
+}
+
 int LibpqTap::on_event(int event, void *details, void *tap) noexcept {
   auto &self = *static_cast<LibpqTap *>(tap);
-  if (event == Libpq::kConnectionDestroyed)
+  if (event == Libpq::kConnectionDestroyed) {
     self.pgconn_ = nullptr;
+    self.was_destroyed_ = true;
+  }
   if (event != Libpq::kResultCreated)
     return 1;
   const void *result = static_cast<const Libpq::ResultEvent *>(details)->result;

@@ -50,6 +50,7 @@ public:
   void attach(const ConnectionHandle &connection, Link &link);
   // The driver's. Null if nothing is tapped, and once the driver has given the connection up.
   void *pgconn() const { return pgconn_; }
+  bool has_ended() const noexcept;
 
   // Null, between the link's own statements.
   void send_to(TappedValues *values) { values_ = values; }
@@ -70,6 +71,7 @@ private:
   void note_parameters(const void *result);
 
   void *pgconn_ = nullptr;
+  bool was_destroyed_ = false;
   TappedValues *values_ = nullptr;
   std::vector<Column> columns_; // kept only for its memory
   std::vector<bool> text_parameters_;

@@ -120,6 +120,10 @@ public:
   virtual void cancel() noexcept = 0;
   // From any thread, just before the socket is shut down because a cancel has not worked.
   virtual void note_severed() noexcept {}
+  // True if it reaches the driver's own PGconn.
+  virtual bool is_tapped() const noexcept { return false; }
+  // True if the driver is known to have given the connection up, whatever its error said.
+  virtual bool has_ended() const noexcept { return false; }
   // Disconnects, which drops uncommitted work. May block. Statements may be destroyed afterwards.
   virtual void close() noexcept = 0;
 

@@ -30,6 +30,8 @@ public:
   void rollback() override { end_transaction(SQL_ROLLBACK); }
   void cancel() noexcept override;
   void note_severed() noexcept override { gate_.note_severed(); }
+  bool is_tapped() const noexcept override { return tap_.pgconn() != nullptr; }
+  bool has_ended() const noexcept override { return tap_.has_ended(); }
   void close() noexcept override { connection_.close(); }
   void *lend_hdbc() override;
   void take_back_hdbc() override;

@@ -165,7 +165,7 @@ void replace(Call &call) {
 
 Session &live_session(Call &call) {
   Session *session = &session_of(call);
-  while (session->is_soiled_unused() || session->is_dead_unused()) {
+  while (session->is_unfit_unused()) {
     if (session->is_labelled()) {
       call.report_lost();
       throw Error(FOREBAY_CONNECTION_LOST,
@@ -178,11 +178,12 @@ Session &live_session(Call &call) {
   return *session;
 }
 
-// Runs `step` on a live session, and once more on another if it was lost with no harm done.
-template <typename Step> auto with_retry(Call &call, const Step &step) {
+// Runs `step` on a live session, and once more on another if it was lost with no harm done. With
+// `as_it_is`, the first is the borrow's own, dead or alive.
+template <typename Step> auto with_retry(Call &call, const Step &step, bool as_it_is = false) {
   for (bool is_last = false;; is_last = true) {
     try {
-      return step(live_session(call));
+      return step(as_it_is && !is_last ? session_of(call) : live_session(call));
     } catch (const Repeatable &) {
       if (is_last) {
         call.report_lost();
@@ -292,8 +293,8 @@ void set_autocommit(Call &call, bool on) {
 
 const Vendor &keep_journal(Call &call, std::shared_ptr<Journal> journal) {
   Session &session = session_of(call);
-  // Work from before the attempt would not be done again.
-  journal->has_lasting_work = session.transaction().may_be_open();
+  // Work from before the attempt would not be done again. A set-up of labels has been committed.
+  journal->has_lasting_work = !session.transaction().is_fresh();
   session.transaction().choose_autocommit(false);
   session.journal() = std::move(journal);
   return session.vendor();
@@ -334,22 +335,15 @@ void run_raw(Call &call, const forebay_raw_call &raw) {
     attempt(call, session, RawWork{raw});
     return;
   }
-  // Drivers answer most by themselves. unixODBC asks several within a connect, whose timeout a wait
-  // for another connection would pass.
-  if (raw.kind == FOREBAY_RAW_ASK) {
-    try {
-      attempt(call, session, RawWork{raw});
-      return;
-    } catch (const Repeatable &) {
-      replace(call);
-    }
-  }
-  with_retry(call, [&](Session &live) {
-    attempt(call, live, RawWork{raw});
-    if (raw.kind == FOREBAY_RAW_EXECUTE && live.only_read() && call.interrupted()) {
+  const auto make_call = [&](Session &current) {
+    attempt(call, current, RawWork{raw});
+    if (raw.kind == FOREBAY_RAW_EXECUTE && current.only_read() && call.interrupted()) {
       throw call.interruption(); // its rows may be only those that the server had so far
     }
-  });
+  };
+  // Drivers answer most questions by themselves. unixODBC asks several within a connect, whose
+  // timeout a wait for another connection would pass.
+  with_retry(call, make_call, raw.kind == FOREBAY_RAW_ASK);
 }
 
 void *lend_hdbc(Call &call, bool leaves_no_state) {

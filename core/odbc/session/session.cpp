@@ -223,7 +223,8 @@ void Session::sever() noexcept {
 }
 
 bool Session::is_lost(const Error &error) const {
-  return is_turned_away_ || vendor_.is_lost(error) || socket_.news() == Socket::News::hung_up;
+  return is_turned_away_ || vendor_.is_lost(error) || link_->has_ended() ||
+         socket_.news() == Socket::News::hung_up;
 }
 
 // With no pool, each connect would have looked for the file afresh. That costs half as much as a
@@ -236,18 +237,28 @@ bool Session::is_time_to_check_file() {
 }
 
 bool Session::look_at_once() {
-  was_looked_at_ = !is_soiled() && (vendor_.traits.remote ? socket_.news() == Socket::News::none
-                                                          : !is_dead_unused());
+  was_looked_at_ =
+      !is_soiled() && (vendor_.traits.remote ? socket_.news() == Socket::News::none : !is_dead());
   if (!was_looked_at_) {
     file_checked_at_ = {}; // so that the look which follows finds what this one did
   }
   return was_looked_at_;
 }
 
-bool Session::is_dead_unused() {
-  if (used_) {
-    return false;
-  }
+// After the first look at its labels, the borrower relies on them.
+bool Session::is_unfit_unused() {
+  return !used_ && ((is_soiled() && !(is_labelled() && was_looked_at_)) || is_dead());
+}
+
+// The pool would not carry a borrower's choice of autocommit over to a replacement.
+bool Session::died_unused() {
+  const bool died = !was_looked_at_ && transaction_.autocommit() == settings_.autocommit &&
+                    !transaction_.enlistment().guards && !journal_ && is_unfit_unused();
+  was_looked_at_ = true;
+  return died;
+}
+
+bool Session::is_dead() {
   // Data may be the server's farewell, or only a notice.
   const Socket::News news = socket_.news();
   const bool checks_file = !vendor_.traits.remote && is_time_to_check_file();

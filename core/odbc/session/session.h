@@ -63,8 +63,6 @@ public:
   // In upkeep.cpp.
   void upkeep() override;
   bool is_soiled() override;
-  // True if an earlier borrower may have left state, and this one relies on nothing yet.
-  bool is_soiled_unused() { return !used_ && is_soiled() && !(is_labelled() && was_looked_at_); }
 
   // The borrower's side, in borrow.cpp. Errors are as the link gives them.
   std::unique_ptr<Block> execute(const Request &request);
@@ -114,15 +112,9 @@ public:
   std::vector<std::string> list_prepared();
   const std::string &store() const { return store_; }
 
-  // True if nothing of the borrow has reached the server, and the server has hung up.
-  bool is_dead_unused();
-  // The pool would not carry a borrower's choice of autocommit over to a replacement.
-  // After the first look at its labels, the borrower relies on them.
-  bool died_unused() override {
-    return !std::exchange(was_looked_at_, true) &&
-           transaction_.autocommit() == settings_.autocommit && !transaction_.enlistment().guards &&
-           !journal_ && ((!used_ && is_soiled()) || is_dead_unused());
-  }
+  // True if nothing of the borrow has reached the server, and it is dead or soiled.
+  bool is_unfit_unused();
+  bool died_unused() override;
   bool look_at_once() override;
   bool is_lost(const Error &error) const;
   // True if a call could block with no way to end it.
@@ -134,6 +126,7 @@ public:
 
   const Vendor &vendor() const { return vendor_; }
   const Settings &settings() const { return settings_; }
+  const Keywords &keywords() const { return source_->keywords; }
   Link &link() { return *link_; }
   Cursors &cursors() { return cursors_; }
   Transaction &transaction() { return transaction_; }
@@ -153,6 +146,7 @@ private:
   // True if it has, which took a round trip.
   bool check_earlier_borrows();
   bool is_time_to_check_file();
+  bool is_dead();
 
   void set_isolation(const forebay_value &level);
   void set_read_only(bool on);

@@ -104,6 +104,7 @@ void Transaction::ran(const Verdict &verdict) {
     return;
   }
   unseen_ = unseen_ || verdict.may_steer;
+  steered_ = steered_ || (verdict.may_steer && !verdict.only_sets);
   if (!link_autocommit_) {
     state_ = State::open;
   } else if (verdict.may_steer || (verdict.may_commit && state_ == State::open)) {
@@ -158,7 +159,7 @@ void Transaction::expose() {
   apply_autocommit();
   begin_branch();
   touch();
-  exposed_ = unseen_ = true;
+  exposed_ = unseen_ = steered_ = true;
 }
 
 void Transaction::commit() {
@@ -227,7 +228,7 @@ void Transaction::end_borrow() {
   if (exposed_) {
     link_.set_autocommit(link_autocommit_);
   }
-  exposed_ = unseen_ = false;
+  exposed_ = unseen_ = steered_ = false;
 }
 
 } // namespace forebay::odbc

@@ -51,6 +51,8 @@ public:
   bool is_open() const;
 
   bool may_be_open() const { return state_ != State::none || unseen_ || fault_; }
+  // Nothing is open, and nothing can have switched the server to committing each statement.
+  bool is_fresh() const { return !is_open() && !steered_; }
   // Call `check_alive` first.
   void commit();
   void rollback();
@@ -81,6 +83,7 @@ private:
   bool has_work_ = false;     // it has done more than read
   bool begun_by_sql_ = false; // in autocommit mode
   bool unseen_ = false;       // the borrow ran something that may have changed the server's mode
+  bool steered_ = false;      // and that was more than a setting which leaves the mode alone
   bool exposed_ = false;
   std::optional<Error>
       fault_;           // may have ended the transaction; judged only if the borrower goes on

@@ -38,7 +38,7 @@ bool creates_temporary(std::string_view text, const sql::Syntax &syntax) {
 }
 
 bool is_harmless_set(std::string_view text, const sql::Syntax &syntax) {
-  if (!sql::Lexer(text, syntax).next().is("set")) {
+  if (const sql::Token verb = sql::Lexer(text, syntax).next(); !verb.is("set") && !verb.is("use")) {
     return false;
   }
   // The whole text is searched, since a comment may be executable.

@@ -36,7 +36,7 @@ struct Verdict final : StatementCache::Note {
   bool may_commit = false;             // by itself, even inside a transaction
   bool may_steer = false;        // unseen, it may begin or end a transaction, or change autocommit
   bool may_roll_back = false;    // all of the transaction, or a part
-  bool only_sets = false;        // a lone SET of a kind that commits nothing
+  bool only_sets = false;        // a lone USE, or SET of a kind that commits nothing
   bool ends_transaction = false; // by its own words, which a scope cannot allow
   bool changes_schema = false;
   bool looks_back = false; // at the statement before, as SHOW WARNINGS does

@@ -266,6 +266,16 @@ def test_a_pipeline_fails_at_the_row_that_a_loop_would(pipelined, fault, at):
     )
 
 
+@pytest.mark.parametrize("protocol", ["Protocol=7.4-0", "a1=7.4-1", "Protocol=7.4-2", "A1=7.4"])
+def test_a_pipeline_keeps_the_strings_own_rule_for_an_error(postgresql, protocol):
+    postgresql.sql("create table t (id int primary key, name text)")
+    string = f"{postgresql.connection_string()};{protocol}"
+    with contextlib.closing(forebay.connect(string)) as conn:
+        first = "insert into t select n, '' from generate_series(1, 20) n"
+        rows = [(100 + n % 15, n) for n in range(1, 21)]
+        assert assert_same(conn, "update t set id = ? where id = ?", rows, first=first)[2] == 16
+
+
 def test_a_failure_after_a_pipeline_undoes_none_of_it(postgresql):
     postgresql.sql(ITEMS)
     with contextlib.closing(
@@ -276,6 +286,19 @@ def test_a_failure_after_a_pipeline_undoes_none_of_it(postgresql):
             conn.cursor().executemany(INSERT, [*items(20), (1, "again")])
         conn.execute("commit")
     assert stored_ids(postgresql) == list(range(1, 21))
+
+
+def test_a_row_that_is_undone_with_its_savepoint_is_not_counted(postgresql, proxy):
+    postgresql.sql(ITEMS)
+    network = proxy(postgresql)
+    with contextlib.closing(forebay.connect(network.connection_string())) as conn:
+        # As when a cancel arrives between a row and its release.
+        network.amend_once("RELEASE forebay_row", "RELEASE no_such_one")
+        cursor = conn.cursor()
+        with pytest.raises(forebay.Error, match="no_such_one"):
+            cursor.executemany(INSERT, items(20))
+        conn.commit()
+        assert cursor.rowcount == len(stored_ids(postgresql)) > 0
 
 
 @pytest.mark.parametrize("stop", ["cancel", "terminate"])

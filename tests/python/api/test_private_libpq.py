@@ -3,6 +3,10 @@
 import subprocess
 from pathlib import Path
 
+import pytest
+
+from support.pgbouncer import PgBouncer
+
 from .helpers import run_script
 
 
@@ -15,10 +19,32 @@ def private_copy(pattern, package, folder):
     return str(copy)
 
 
+def run_privately(source, string, folder):
+    libpq = private_copy("/libpq.so.5", "libpq5", folder)
+    driver = private_copy("/psqlodbcw.so", "odbc-postgresql", folder)
+    return run_script(source, libpq, string.replace("PostgreSQL Unicode", driver))
+
+
+@pytest.mark.parametrize(
+    ("mode", "outcome"), [("transaction", "True"), ("session", "1"), ("session_of_one", "1")]
+)
+def test_a_pooler_that_shares_sessions_is_refused(postgresql, tmp_path, mode, outcome):
+    source = """
+        import ctypes, logging
+        ctypes.CDLL(sys.argv[1])
+        logging.disable()
+        try:
+            with forebay.Pool(sys.argv[2], max_size=1) as pool, pool.acquire() as conn:
+                print(conn.execute("select 1").fetchval())
+        except forebay.NotSupportedError as error:
+            print("pool_mode" in str(error))
+    """
+    with PgBouncer(postgresql) as bouncer:
+        assert run_privately(source, bouncer.connection_string(mode), tmp_path) == [outcome]
+
+
 def test_only_dates_are_refused(postgresql, tmp_path):
     postgresql.sql("create table t (id int primary key, name text)")
-    libpq = private_copy("/libpq.so.5", "libpq5", tmp_path)
-    driver = private_copy("/psqlodbcw.so", "odbc-postgresql", tmp_path)
     source = """
         import ctypes
         ctypes.CDLL(sys.argv[1])
@@ -33,5 +59,5 @@ def test_only_dates_are_refused(postgresql, tmp_path):
                 except forebay.NotSupportedError as error:
                     print("cast them to text" in str(error))
     """
-    text = postgresql.connection_string().replace("PostgreSQL Unicode", driver)
-    assert run_script(source, libpq, text) == ["100", "099", "True", "True", "True", "2024-05-17"]
+    printed = run_privately(source, postgresql.connection_string(), tmp_path)
+    assert printed == ["100", "099", "True", "True", "True", "2024-05-17"]

@@ -245,3 +245,22 @@ def test_threads_share_a_small_pool(database):
     with ThreadPoolExecutor(6) as threads:
         list(threads.map(insert, range(120)))
     assert database.sql("select count(*) from t") == [("120",)]
+
+
+def test_a_session_that_has_ended_is_lost_before_the_server_hangs_up(postgresql):
+    postgresql.sql("create table t (n int)")
+    with (
+        connected(single(postgresql)) as conn,
+        connected(postgresql.connection_string()) as holder,
+    ):
+        conn.execute("create temporary table own (n int)").commit()
+        pid, schema = conn.execute(
+            "select pg_backend_pid(), pg_my_temp_schema()::regnamespace::text"
+        ).fetchone()
+        conn.execute("insert into t values (1)")
+        # The backend says farewell, then waits to drop its table with the socket still open.
+        holder.execute(f"lock table {schema}.own in access share mode")
+        postgresql.sql(f"select pg_terminate_backend({pid})")
+        wait_until(lambda: postgresql.sql("select 1 from pg_locks where not granted"))
+        with pytest.raises(pyodbc.Error, match="08S01"):
+            conn.execute("insert into t values (?)", 2)

@@ -59,7 +59,6 @@ def test_no_borrow_has_another_state_than_its_labels(server, nodes, open_spread,
     wait_for_sizes(pool, nodes, 2, 2)
 
 
-@on_postgresql
 def test_a_run_has_its_labels_in_every_attempt(server, nodes, open_spread):
     zones = Zones(server)
     pool = open_spread(on_labels=zones.set_up)
@@ -94,6 +93,31 @@ def test_a_run_goes_on_if_its_connection_is_lost_in_the_set_up(server, proxy, op
     pool = open_pool(network, max_size=1, on_labels=set_up)
     assert pool.run(zones.of, labels={"zone": "1"}) == "1"
     assert len(set(set_ups)) == 2
+
+
+@pytest.mark.parametrize("server", ["mariadb"], indirect=True)
+@pytest.mark.parametrize(
+    ("set_up", "attempts"),
+    [("set time_zone = '+01:00'", 2), ("use forebay", 2), ("set autocommit = 1", 1)],
+)
+def test_a_run_goes_on_after_a_set_up_unless_it_may_have_committed(
+    server, nodes, open_pool, set_up, attempts
+):
+    pool = open_pool(nodes[0], max_size=1, on_labels=lambda conn, _: conn.execute(set_up))
+    # This has the catalogue read, which would put autocommit back.
+    pool.run(lambda conn: conn.execute("select * from visits"), labels={"zone": "2"})
+    ids = []
+
+    def visit(conn):
+        ids.append(conn.id)
+        conn.execute("insert into visits values (?, '1')", len(ids))
+        if len(ids) == 1:
+            nodes[0].cut()
+            conn.execute("select 1")
+
+    with pytest.raises(forebay.ConnectionLost) if attempts == 1 else contextlib.nullcontext():
+        pool.run(visit, labels={"zone": "1"})
+    assert server.sql("select id from visits") == [(str(attempts),)]
 
 
 def test_a_second_look_at_the_labels_replaces_nothing(server, proxy, open_pool):

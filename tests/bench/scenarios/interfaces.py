@@ -24,8 +24,8 @@ WORKS = [
     Work("request in a scope", "scope", KEY, jit_seconds=0.7),
     Work("read of 120 rows", "read", 120, jit_seconds=0.5),
     Work(f"read of {ROWS:,} rows", "read", ROWS, rounds=3),
-    Work("write of 60 rows", "write", 60, jit_seconds=0.5, rounds=5),
-    Work("write of 3,000 rows", "write", 3_000, rounds=3),
+    Work("write of 60 rows", "write", 60, jit_seconds=0.5, rounds=11),
+    Work("write of 3,000 rows", "write", 3_000, rounds=5),
     Work("borrow by identity", "identity", rounds=5),
     Work("borrow by labels", "labels", rounds=5),
 ]

@@ -5,6 +5,7 @@
 #include "pool/time.h"
 
 #include <fcntl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -27,23 +28,38 @@ constexpr Duration kPatienceWithRunners = 500ms;
 // the moments for which a lock is held.
 constexpr int64_t kEnoughTicks = 2;
 
+using Line = std::array<char, 512>;
+
+// Empty if the thread is gone.
+Line read_about(uint32_t thread, const char *topic) {
+  Line line{};
+  const int file =
+      ::open(text("/proc/self/task/{}/{}", thread, topic).c_str(), O_RDONLY | O_CLOEXEC);
+  if (file >= 0) {
+    [[maybe_unused]] const ssize_t size = ::read(file, line.data(), line.size() - 1);
+    ::close(file);
+  }
+  return line;
+}
+
+// SQLite does so with no lock of the whole process, and a busy disk can take a second.
+bool is_writing_to_disk(uint32_t thread) {
+  long call = -1;
+  std::sscanf(read_about(thread, "syscall").data(), "%ld", &call);
+  return call == SYS_fsync || call == SYS_fdatasync || call == SYS_pwrite64;
+}
+
 // The CPU time that the thread has had, in ticks; empty if it is asleep or gone.
 std::optional<int64_t> ticks_if_awake(uint32_t thread) {
-  const int file = ::open(text("/proc/self/task/{}/stat", thread).c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) {
-    return std::nullopt;
-  }
-  std::array<char, 512> line{};
-  const bool was_read = ::read(file, line.data(), line.size() - 1) > 0;
-  ::close(file);
+  const Line line = read_about(thread, "stat");
   const size_t name_end = std::string_view(line.data()).rfind(')');
   char state = 0;
   long long user = 0;
   long long system = 0;
-  if (!was_read || name_end == std::string_view::npos ||
+  if (name_end == std::string_view::npos ||
       std::sscanf(&line[name_end], ") %c %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %lld %lld", &state,
                   &user, &system) != 3 ||
-      (state != 'R' && state != 'D')) {
+      (state != 'R' && (state != 'D' || is_writing_to_disk(thread)))) {
     return std::nullopt;
   }
   return user + system;

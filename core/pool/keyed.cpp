@@ -16,12 +16,14 @@ static_assert(sizeof(SlotKey) == 128);
 
 // Zero pages, like the slots.
 constinit std::array<SlotKey, kSlotCount> slot_keys{};
-constinit std::array<std::atomic<uint32_t>, kSlotCount> hints{};
+// The last two slots, so that two keys that hash to one place do not keep displacing each other.
+using Hint = std::array<std::atomic<uint32_t>, 2>;
+constinit std::array<Hint, kSlotCount / 2> hints{};
 
 uint64_t hash_of(std::string_view key) { return std::hash<std::string_view>()(key); }
 
 // Threads that share a key have neighbouring hints, so that each keeps to its own connection.
-std::atomic<uint32_t> &hint_at(uint64_t pool_key, uint64_t hash) {
+Hint &hint_at(uint64_t pool_key, uint64_t hash) {
   return hints[(hash + pool_key * 16 + this_thread.id % 16) % hints.size()];
 }
 
@@ -52,9 +54,21 @@ KeyedHint::KeyedHint(uint64_t pool_key, const Request &request) : pool_key_(pool
 }
 
 uint64_t KeyedHint::borrow(uint32_t site) const {
-  const uint32_t index = hint_at(pool_key_, hash_).load(std::memory_order_relaxed);
+  if (size_ > kLongestKey) {
+    return 0;
+  }
+  for (const std::atomic<uint32_t> &hinted : hint_at(pool_key_, hash_)) {
+    if (const uint64_t handle = borrow_at(hinted.load(std::memory_order_relaxed), site)) {
+      return handle;
+    }
+  }
+  return 0;
+}
+
+uint64_t KeyedHint::borrow_at(uint32_t index, uint32_t site) const {
+  __builtin_prefetch(&slots[index], 1); // among many keys, neither line is in the cache
   const SlotKey &record = slot_keys[index];
-  if (size_ > kLongestKey || record.hash.load(std::memory_order_relaxed) != hash_) {
+  if (record.hash.load(std::memory_order_relaxed) != hash_) {
     return 0;
   }
   const uint64_t handle = borrow_slot(slots[index], word::kKeyed, pool_key_, {thread_id(), site});
@@ -68,7 +82,12 @@ uint64_t KeyedHint::borrow(uint32_t site) const {
 }
 
 void KeyedHint::remember(uint64_t handle) const {
-  hint_at(pool_key_, hash_).store(handle % kSlotCount, std::memory_order_relaxed);
+  auto &[last, earlier] = hint_at(pool_key_, hash_);
+  const uint32_t index = handle % kSlotCount;
+  if (const uint32_t before = last.load(std::memory_order_relaxed); before != index) {
+    earlier.store(before, std::memory_order_relaxed);
+    last.store(index, std::memory_order_relaxed);
+  }
 }
 
 } // namespace forebay::pool

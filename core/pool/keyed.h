@@ -40,6 +40,8 @@ public:
   static constexpr size_t kLongestKey = 118;
 
 private:
+  uint64_t borrow_at(uint32_t index, uint32_t site) const;
+
   uint64_t pool_key_;
   uint64_t hash_ = 0;
   size_t size_ = 0;

@@ -25,19 +25,9 @@ std::string_view bounded(const char *text, size_t most, const char *name) {
   return {text, size};
 }
 
-std::optional<Duration> timeout_of(int64_t milliseconds) {
-  constexpr int64_t kLongest = kForever / std::chrono::milliseconds(1);
-  if (milliseconds == FOREBAY_POOL_DEFAULT) {
-    return std::nullopt;
-  }
-  if (milliseconds < FOREBAY_POOL_DEFAULT) {
-    throw Error(FOREBAY_INVALID_ARGUMENT,
-                text("a timeout of {} ms is negative; -1 waits for ever", milliseconds));
-  }
-  if (milliseconds == FOREBAY_FOREVER || milliseconds >= kLongest) {
-    return kForever;
-  }
-  return std::chrono::milliseconds(milliseconds);
+void refuse_timeout(int64_t milliseconds) {
+  throw Error(FOREBAY_INVALID_ARGUMENT,
+              text("a timeout of {} ms is negative; -1 waits for ever", milliseconds));
 }
 
 void check_struct_size(size_t size, size_t least, const char *name) {

@@ -83,8 +83,23 @@ inline void copy_out(std::string_view whole, char *buffer, size_t capacity, cons
   }
 }
 
-// Empty for FOREBAY_POOL_DEFAULT.
-std::optional<Duration> timeout_of(int64_t milliseconds);
+[[noreturn]] void refuse_timeout(int64_t milliseconds);
+
+// Empty for FOREBAY_POOL_DEFAULT. Inline: an optional that is returned through memory stalls the
+// processor.
+inline std::optional<Duration> timeout_of(int64_t milliseconds) {
+  constexpr int64_t kLongest = kForever / std::chrono::milliseconds(1);
+  if (milliseconds == FOREBAY_POOL_DEFAULT) {
+    return std::nullopt;
+  }
+  if (milliseconds < FOREBAY_POOL_DEFAULT) {
+    refuse_timeout(milliseconds);
+  }
+  if (milliseconds == FOREBAY_FOREVER || milliseconds >= kLongest) {
+    return kForever;
+  }
+  return std::chrono::milliseconds(milliseconds);
+}
 
 // For a statement, 0 means no bound.
 inline std::optional<Duration> bound_of(int64_t timeout_ms) {

@@ -68,11 +68,12 @@ bool is_utf8(std::string_view text) {
   bool valid = true;
   // The C library stops at a NUL. It keeps a cut character in `state`, but only given an output.
   for (std::mbstate_t state{}; valid && !text.empty();) {
-    std::array<wchar_t, 256> decoded{};
+    std::array<wchar_t, 256> decoded;
     const char *next = text.data();
     const std::string_view part = text.substr(0, decoded.size());
-    valid = mbsnrtowcs(decoded.data(), &next, part.size(), decoded.size(), &state) != size_t(-1) &&
-            std::ranges::max(decoded) <= kLastCodePoint;
+    const size_t count = mbsnrtowcs(decoded.data(), &next, part.size(), decoded.size(), &state);
+    valid = count != size_t(-1) && std::all_of(decoded.begin(), decoded.begin() + count,
+                                               [](wchar_t code) { return code <= kLastCodePoint; });
     text.remove_prefix(next == nullptr ? part.find('\0') + 1 : part.size());
     valid = valid && (!text.empty() || std::mbsinit(&state) != 0);
   }

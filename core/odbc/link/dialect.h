@@ -24,6 +24,7 @@ enum class Reading : uint8_t {
   bytes,
   decimal,
   date,
+  date_struct,
   time,
   timestamp,
   timestamp_struct,
@@ -42,7 +43,7 @@ enum class Fetching {
 // How many rows of parameters for one write can be sent together.
 enum class Arrays {
   unused,
-  pipelined, // by Link::run_pipeline; needs `taps_libpq`
+  pipelined, // by Link::run_pipeline, where the link can; needs `taps_libpq`
   in_bulk    // by Link::run_array: the server runs one INSERT or UPDATE for all
 };
 
@@ -109,7 +110,7 @@ struct Dialect {
   // Results.
   Fetching fetching = Fetching::unbound;
   bool holds_whole_result = false; // so fetching never waits on the server
-  // Faster than text. A zero timestamp is written to its struct, and then called NULL.
+  // Dates too. Faster than text. A zero one is written to its struct, and then called NULL.
   bool timestamps_in_structs = false;
   // For a column of floats or timestamps, by SQL_DESC_LOCAL_TYPE_NAME.
   Reading (*refine)(Reading reading, std::string_view type_name) = nullptr;

@@ -99,6 +99,8 @@ Description::Description(const StatementHandle &handle, SQLUSMALLINT number,
   }
   if (reading == Reading::timestamp && dialect.timestamps_in_structs)
     reading = Reading::timestamp_struct;
+  if (reading == Reading::date && dialect.timestamps_in_structs)
+    reading = Reading::date_struct;
   column = {.name = name.data(),
             .type = value_type(reading),
             .nullable = nullable,
@@ -120,9 +122,10 @@ bool still_holds(const Layout &layout, const StatementHandle &handle, const Dial
 
 int32_t value_type(Reading reading) {
   constexpr std::array kInReadingOrder{
-      FOREBAY_INTEGER, FOREBAY_UNSIGNED,  FOREBAY_FLOAT,     FOREBAY_FLOAT,   FOREBAY_BOOLEAN,
-      FOREBAY_TEXT,    FOREBAY_UUID,      FOREBAY_BYTES,     FOREBAY_DECIMAL, FOREBAY_DATE,
-      FOREBAY_TIME,    FOREBAY_TIMESTAMP, FOREBAY_TIMESTAMP, FOREBAY_INSTANT, FOREBAY_INTEGER};
+      FOREBAY_INTEGER,   FOREBAY_UNSIGNED,  FOREBAY_FLOAT,   FOREBAY_FLOAT,
+      FOREBAY_BOOLEAN,   FOREBAY_TEXT,      FOREBAY_UUID,    FOREBAY_BYTES,
+      FOREBAY_DECIMAL,   FOREBAY_DATE,      FOREBAY_DATE,    FOREBAY_TIME,
+      FOREBAY_TIMESTAMP, FOREBAY_TIMESTAMP, FOREBAY_INSTANT, FOREBAY_INTEGER};
   static_assert(kInReadingOrder.size() == static_cast<size_t>(Reading::integer_text) + 1);
   return kInReadingOrder[static_cast<size_t>(reading)];
 }

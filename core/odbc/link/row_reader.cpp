@@ -97,6 +97,7 @@ RowReader::Cell RowReader::cell_of(Reading reading) const {
     return {reading, SQL_C_DOUBLE, 8};
   case Reading::boolean:
     return {reading, SQL_C_BIT, 8};
+  case Reading::date_struct:
   case Reading::timestamp_struct:
     return {reading, SQL_C_TYPE_TIMESTAMP, sizeof(SQL_TIMESTAMP_STRUCT)};
   case Reading::text:
@@ -222,7 +223,7 @@ void RowReader::mark_unwritten(size_t rows) {
   constexpr std::array<SQLLEN, 2> kLengthAndMark{0, -1};
   char *first = buffer_.get();
   for (const Cell &cell : cells_) {
-    if (cell.reading == Reading::boolean || cell.reading == Reading::timestamp_struct)
+    if (cell.reading == Reading::boolean || cell.c_type == SQL_C_TYPE_TIMESTAMP)
       for (size_t row = 0; row < rows; ++row)
         std::memcpy(first + row * row_size_, kLengthAndMark.data(), sizeof kLengthAndMark);
     first += cell.size();
@@ -306,8 +307,7 @@ void RowReader::add_fetched(const StatementHandle &handle, size_t column, size_t
 }
 
 void RowReader::add_null(size_t column, const char *data) {
-  if (cells_[column].reading == Reading::timestamp_struct &&
-      load<SQL_TIMESTAMP_STRUCT>(data).year == 0)
+  if (cells_[column].c_type == SQL_C_TYPE_TIMESTAMP && load<SQL_TIMESTAMP_STRUCT>(data).year == 0)
     refuse_temporal(shape_->columns()[column]);
   builder_.add_null();
 }
@@ -344,6 +344,10 @@ void RowReader::add_null(size_t column, const char *data) {
     return;
   case Reading::date:
     return add_temporal(column, parse_date(without_midnight({data, size})));
+  case Reading::date_struct: {
+    const auto parts = load<SQL_TIMESTAMP_STRUCT>(data);
+    return add_temporal(column, day_number(parts.year, parts.month, parts.day));
+  }
   case Reading::time:
     return add_temporal(column, parse_time({data, size}));
   case Reading::timestamp_struct:

@@ -228,8 +228,8 @@ TEST_F(MariadbValues, WhatCannotCrossRaises) {
        {real(NAN), real(INFINITY), data(FOREBAY_DECIMAL, too_wide), data(FOREBAY_DECIMAL, "1e-39"),
         data(FOREBAY_DECIMAL, "NaN"), value(FOREBAY_TIME, 839 * kMicrosPerHour)})
     EXPECT_EQ(db->failure("select ?", {bad}).status, FOREBAY_DATA_ERROR) << show(bad);
-  for (const char *zero :
-       {"'0000-00-00' as datetime", "'2024-00-01' as datetime", "'0000-00-00' as date"})
+  for (const char *zero : {"'0000-00-00' as datetime", "'2024-00-01' as datetime",
+                           "'0000-00-00' as date", "'2024-00-01' as date"})
     EXPECT_EQ(db->failure(text("select cast({})", zero)).status, FOREBAY_DATA_ERROR) << zero;
 }
 

@@ -62,6 +62,7 @@ class Daemon:
 
     host = HOST
     launcher = ()  # a command that starts the server and its clients, such as `taskset`
+    parent_folder = None  # in place of the system's temporary one
 
     name: str
     account: str  # the system user that runs it in place of root
@@ -69,7 +70,7 @@ class Daemon:
     abort_signal: signal.Signals  # the quickest end that leaves nothing outside the folder
 
     def __init__(self):
-        self.folder = Path(tempfile.mkdtemp(prefix=f"forebay-{self.name}-"))
+        self.folder = Path(tempfile.mkdtemp(prefix=f"forebay-{self.name}-", dir=self.parent_folder))
         self._reservations = []
         self.port = self._reserve_port()
         self.address = f"{HOST}:{self.port}"

@@ -87,6 +87,8 @@ class Targets:
         cores = sorted(os.sched_getaffinity(0))
         half = ",".join(map(str, cores[len(cores) // 2 :]))
         stack.enter_context(mock.patch.object(Daemon, "launcher", ("taskset", "-c", half)))
+        # Their recoveries would likewise stall the disk under SQLite, whose flush nothing can end.
+        stack.enter_context(mock.patch.object(Daemon, "parent_folder", "/dev/shm"))
         self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="forebay-soak-")))
         self.postgresql = ServerTarget(stack.enter_context(QuickLogins()), stack)
         bouncer = stack.enter_context(PgBouncer(self.postgresql.database))

@@ -13,17 +13,18 @@ namespace {
 
 // Fewer rows would not repay reading their statement.
 constexpr size_t kLeastRowsToPipeline = 8;
-// Fewer rows would not repay the look at their table; the second, where a pipeline is the rival.
+// Fewer rows would not repay the look at their table.
 constexpr size_t kLeastRowsToMerge = 32;
-constexpr size_t kLeastRowsToOutrunPipeline = 256;
 // Of one statement: small enough that it comes often, and is soon worth preparing.
 constexpr size_t kMostValues = 1000;
 constexpr size_t kMostBytes = size_t{256} * 1024;
 
 // Of one array. Fewer rows would not repay its savepoint.
 constexpr size_t kLeastArrayRows = 8;
+constexpr size_t kLeastRowsToOutrunMerging = 32;
 constexpr size_t kMostArrayRows = 1000;
-constexpr size_t kMostArrayBytes = size_t{512} * 1024;
+constexpr size_t kMostArrayBytes = size_t{512} * 1024; // that are sent
+constexpr size_t kMostArrayRoom = size_t{2} * 1024 * 1024;
 
 // What the session knows that bears on how rows are sent.
 struct Setting {
@@ -32,6 +33,7 @@ struct Setting {
   bool in_transaction = false;
   bool errors_abort = false;
   bool pipelines = false;
+  bool takes_arrays = false;
   bool spares_transaction = false;
 };
 
@@ -151,7 +153,8 @@ private:
           transaction.may_be_open() && (!transaction.link_autocommit() ||
                                         vendor.ask_for_transaction(session.link()).value_or(true));
       setting->errors_abort = vendor.traits.errors_abort;
-      setting->pipelines = vendor.traits.dialect.arrays == Arrays::pipelined;
+      setting->pipelines = session.link().can_pipeline();
+      setting->takes_arrays = vendor.traits.dialect.arrays == Arrays::in_bulk;
       setting->spares_transaction = vendor.spares_transaction(session.keywords());
     });
     setting_ = std::move(*setting);
@@ -168,21 +171,34 @@ private:
     // With no transaction each row must commit alone, and a timeout for each may not suit many.
     const bool may_group = setting_.array && setting_.in_transaction && !call_.has_deadline();
     const bool pipelines = may_group && setting_.pipelines;
+    const bool may_use_arrays = may_group && setting_.takes_arrays;
+    // Only a savepoint for each row makes a pipeline the slower.
     const bool repays_look =
-        rows_.count >= (pipelines && !setting_.spares_transaction ? kLeastRowsToOutrunPipeline
-                                                                  : kLeastRowsToMerge);
-    if (is_insert && repays_look && may_merge(*write)) {
-      while (middle_rows_left() > 0) {
-        run_merged(rows_that_fit());
-      }
-      return;
+        rows_.count >= kLeastRowsToMerge && (!pipelines || setting_.spares_transaction);
+    if (const Merging merging = is_insert && repays_look ? merging_of(*write) : Merging();
+        merging.allowed) {
+      return run_inserts(may_use_arrays && !merging.generates_ids);
     }
     if (pipelines) {
       return run_pipelines();
     }
-    bool use_arrays = may_group && repays_look && write && !is_insert && may_merge(*write);
+    bool use_arrays =
+        may_use_arrays && repays_look && write && !is_insert && merging_of(*write).allowed;
     while (use_arrays && middle_rows_left() > 0) {
       use_arrays = run_array(rows_for_array());
+    }
+  }
+
+  // An array is the faster, unless its rows differ so much that it would be the shorter.
+  void run_inserts(bool use_arrays) {
+    while (middle_rows_left() > 0) {
+      const size_t merged = rows_that_fit();
+      const size_t alike = use_arrays ? rows_for_array() : 0;
+      if (alike >= std::max(merged, kLeastRowsToOutrunMerging)) {
+        use_arrays = run_array(alike);
+      } else {
+        run_merged(merged);
+      }
     }
   }
 
@@ -204,14 +220,18 @@ private:
   }
 
   // The pool's catalogue will not do: it may be half a minute old, and has no temporary tables.
-  bool may_merge(const Write &write) {
+  Merging merging_of(const Write &write) {
     const auto merging = std::make_shared<Merging>();
     tentatively(failure_would_abort(), [&] {
       inspect(call_, [merging, write](Session &session) {
         *merging = session.vendor().traits.merging(session.link(), write);
       });
     });
-    return merging->allowed && (!merging->id_parameter || ids_are_alike(*merging->id_parameter));
+    if (const std::optional<size_t> id = merging->id_parameter) {
+      merging->allowed = merging->allowed && ids_are_alike(*id);
+      merging->generates_ids = rows_.at(0, *id).type == FOREBAY_NULL;
+    }
+    return *merging;
   }
 
   bool ids_are_alike(size_t parameter) const {
@@ -247,14 +267,18 @@ private:
     const ParameterRows rows = rows_.slice(next_, std::min(middle_rows_left(), kMostArrayRows));
     const size_t alike = setting_.array->count_alike(rows);
     std::vector<size_t> widths(rows.width);
+    size_t bytes = 0;
     for (size_t row = 0; row < alike; ++row) {
-      size_t row_bytes = sql_.size();
+      size_t row_room = 0;
+      bytes += sql_.size();
       for (size_t marker = 0; marker < rows.width; ++marker) {
         const forebay_value &value = rows.at(row, marker);
-        const size_t size = has_data(value.type) ? std::min(value.size, kMostArrayBytes) : 0;
-        row_bytes += widths[marker] = std::max({widths[marker], size, sizeof(ShortText)});
+        const size_t size = std::max(
+            has_data(value.type) ? std::min(value.size, kMostArrayBytes) : 0, sizeof(ShortText));
+        bytes += size;
+        row_room += widths[marker] = std::max(widths[marker], size);
       }
-      if (row_bytes * (row + 1) > kMostArrayBytes) {
+      if (bytes > kMostArrayBytes || row_room * (row + 1) > kMostArrayRoom) {
         return row;
       }
     }

@@ -43,6 +43,8 @@ struct Merging {
   // The parameter for a column that generates ids. Rows must all give an id, or in the form
   // `insert` all leave it NULL.
   std::optional<size_t> id_parameter;
+  // An array would draw them in ever larger lots, and leave a gap.
+  bool generates_ids = false;
 };
 
 } // namespace forebay::odbc

@@ -63,8 +63,15 @@ bool is_well_formed(Parameters values, const Dialect &dialect) {
   }
 }
 
-// All are made before any is sent, so that nothing throws while libpq is in pipeline mode. A row
-// has the types that it would have alone, but that a bare NULL keeps its marker's last one.
+// Whether a marker that is a whole value means the same with the type of an earlier row. A negative
+// integer does not: an oid takes it only in 32 bits.
+bool may_keep_type(const forebay_value &earlier, const forebay_value &value) {
+  return value.type == FOREBAY_NULL ||
+         (value.type == FOREBAY_INTEGER && earlier.type == FOREBAY_INTEGER && value.integer >= 0 &&
+          value.integer <= earlier.integer);
+}
+
+// All are made before any is sent, so that nothing throws while libpq is in pipeline mode.
 PipelineSteps steps_for(const Pipeline &pipeline, const Dialect &dialect, const std::string &plan) {
   using Kind = PipelineStep::Kind;
   constexpr size_t kMostRows = 1000;
@@ -78,7 +85,7 @@ PipelineSteps steps_for(const Pipeline &pipeline, const Dialect &dialect, const 
     if (!is_well_formed(values, dialect))
       break;
     for (size_t marker = 0; marker < values.size(); ++marker)
-      if (values[marker].type != FOREBAY_NULL || !pipeline.is_bare.at(marker))
+      if (!pipeline.is_bare.at(marker) || !may_keep_type(types[marker], values[marker]))
         types[marker] = values[marker];
     if (pipeline.spares_transaction)
       steps.push_back({Kind::savepoint, "SAVEPOINT forebay_row"});
@@ -175,7 +182,7 @@ Error error_in(const LibpqObject &result) {
 void LibpqPipeliner::run(void *pgconn, const Dialect &dialect, const Pipeline &pipeline,
                          forebay_progress &progress) {
   const Libpq &pq = libpq();
-  if (pq.enter_pipeline == nullptr || pq.transaction_status(pgconn) != Libpq::kInTransaction)
+  if (pq.transaction_status(pgconn) != Libpq::kInTransaction)
     return;
   if (!canceller_)
     canceller_ = {pq.new_canceller(pgconn), pq.free_canceller};

@@ -94,6 +94,7 @@ public:
   // marker's values must be of one type and cast, or NULL. After a failure, any of the rows may
   // have run.
   virtual std::unique_ptr<Block> run_array(std::string_view sql, const ParameterRows &rows) = 0;
+  virtual bool can_pipeline() const { return false; }
   // Runs some of the first rows, perhaps none, in an open transaction, and adds them to `progress`,
   // whether or not it throws. It stops short of a row that is not well formed. To spare the
   // transaction, the link's last statement must be a write: after a read, psqlodbc keeps its old

@@ -57,8 +57,12 @@ std::unique_ptr<Block> OdbcLink::run_array(std::string_view sql, const Parameter
       [&](StatementHandle &handle) { return reader_.no_rows(array.execute(handle, text.sent())); });
 }
 
+bool OdbcLink::can_pipeline() const {
+  return tap_.pgconn() != nullptr && libpq().enter_pipeline != nullptr;
+}
+
 void OdbcLink::run_pipeline(const Pipeline &pipeline, forebay_progress &progress) {
-  if (tap_.pgconn() != nullptr)
+  if (can_pipeline())
     pipeliner_.run(tap_.pgconn(), dialect_, pipeline, progress);
 }
 

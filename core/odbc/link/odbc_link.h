@@ -20,6 +20,7 @@ public:
   std::unique_ptr<Statement> prepare(std::string_view sql) override;
   std::unique_ptr<Block> run(std::string_view sql) override;
   std::unique_ptr<Block> run_array(std::string_view sql, const ParameterRows &rows) override;
+  bool can_pipeline() const override;
   void run_pipeline(const Pipeline &pipeline, forebay_progress &progress) override;
   std::unique_ptr<Block> catalog(int32_t function, Parameters arguments) override;
   void drop_plans() noexcept override { ++plan_generation_; }

@@ -23,7 +23,7 @@ void ParameterArray::bind_column(const StatementHandle &handle, size_t marker) {
       width = std::max(width, value.size + 1);
 
   Column &column = columns_[marker];
-  column.data.resize(rows_.count * width);
+  column.data = std::make_unique_for_overwrite<char[]>(rows_.count * width);
   for (size_t row = 0; row < rows_.count; ++row) {
     const void *data = slot.fill(rows_.at(row, marker), dialect_).data;
     column.lengths.push_back(slot.length);
@@ -32,7 +32,7 @@ void ParameterArray::bind_column(const StatementHandle &handle, size_t marker) {
   }
   handle.check(handle.odbc.bind_parameter(handle.get(), marker + 1, SQL_PARAM_INPUT, type.c_type,
                                           type.sql_type, is_fixed ? type.size : width, type.scale,
-                                          column.data.data(), static_cast<SQLLEN>(width),
+                                          column.data.get(), static_cast<SQLLEN>(width),
                                           column.lengths.data()));
 }
 

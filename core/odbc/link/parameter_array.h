@@ -2,6 +2,7 @@
 
 #include "odbc/link/statement_handle.h"
 
+#include <memory>
 #include <vector>
 
 namespace forebay::odbc {
@@ -20,7 +21,7 @@ public:
 
 private:
   struct Column {
-    std::vector<char> data;
+    std::unique_ptr<char[]> data;
     std::vector<SQLLEN> lengths;
   };
 

@@ -82,15 +82,16 @@ FAULTS = [
 ]
 
 
-@pytest.mark.parametrize("autocommit", [False, True])
-def test_it_equals_a_loop_of_execute(open_pool, database, autocommit):
+# With a timeout, a transaction's rows share statements, and go in no pipeline or array.
+@pytest.mark.parametrize("options", [{}, {"autocommit": True}, {"query_timeout": 60}], ids=str)
+def test_it_equals_a_loop_of_execute(open_pool, database, options):
     moment = "timestamp" if database.name == "postgresql" else "datetime"
     database.sql(
         "create table t (id integer primary key, big bigint, share double precision, "
         f"name varchar(20), added {moment}, stock integer not null check (stock >= 0), tag char(3))"
     )
     chance = random.Random(5)
-    with contextlib.closing(open_pool(database, autocommit=autocommit).acquire()) as conn:
+    with contextlib.closing(open_pool(database, **options).acquire()) as conn:
         if database.name == "sqlite":
             conn.execute("pragma synchronous = off")
         sql = "insert into t values (?, ?, ?, ?, ?, ?, 'a?b') -- a comment"
@@ -139,10 +140,11 @@ def test_rows_that_depend_on_order_are_not_merged(open_pool, server):
             conn.execute("drop table t")
 
 
-def test_conflict_clauses_keep_their_meaning(open_pool, postgresql):
+@pytest.mark.parametrize("autocommit", [False, True])
+def test_conflict_clauses_keep_their_meaning(open_pool, postgresql, autocommit):
     postgresql.sql("create table t (id int primary key, v int)")
     rows = [(n % 40, n) for n in range(100)]
-    with open_pool(postgresql).acquire() as conn:
+    with open_pool(postgresql, autocommit=autocommit).acquire() as conn:
         for action in ("nothing", "update set v = excluded.v"):
             sql = f"insert into t values (?, ?) on conflict (id) do {action}"
             assert assert_same(conn, sql, rows) is None
@@ -207,6 +209,22 @@ def test_arrays_equal_a_loop_of_execute(open_pool, server):
                 at = chance.randrange(1, 59)
                 rows[at][place], rows[at][-1] = value, 7
                 assert assert_same(conn, sql, rows, first=stock)[2] == at + 1
+
+
+def test_arrays_of_inserts_equal_a_loop_of_execute(open_pool, mariadb):
+    create_stocked_table(mariadb)
+    mariadb.sql(
+        "alter table t add token uuid unique default uuid(), add twice bigint as (2 * id) stored"
+    )
+    sql = f"insert into t (big, share, name, data, added, flag, stock, id) values ({'?, ' * 7}?)"
+    read = "select id, big, share, name, data, added, flag, stock, twice from t order by 1"
+    rows = [[*row[:-1], key] for key, row in enumerate(changes(random.Random(8), 1300))]
+    with contextlib.closing(open_pool(mariadb).acquire()) as conn:
+        assert assert_same(conn, sql, rows, read) is None
+        for place, value in [(7, 3), (6, -1), (6, None), (2, "x" * 100)]:
+            faulty = [list(row) for row in rows[:100]]
+            faulty[70][place] = value
+            assert assert_same(conn, sql, faulty, read)[2] == 71
 
 
 def test_a_failed_array_leaves_the_earlier_rows_under_connect(server):
@@ -274,6 +292,20 @@ def test_a_pipeline_keeps_the_strings_own_rule_for_an_error(postgresql, protocol
         first = "insert into t select n, '' from generate_series(1, 20) n"
         rows = [(100 + n % 15, n) for n in range(1, 21)]
         assert assert_same(conn, "update t set id = ? where id = ?", rows, first=first)[2] == 16
+
+
+def test_a_pipeline_mixes_small_and_large_integers(open_pool, postgresql):
+    postgresql.sql("create table t (id int, big bigint, object oid, label text, sum bigint)")
+    chance = random.Random(3)
+    rows = [
+        (n, *(chance.choice([7, -7, 2**31 + n]) for _ in range(3)), chance.choice([7, 2**40]))
+        for n in range(200)
+    ]
+    sql = "insert into t values (?, ?, ?, ?, 1000 * ?)"
+    with contextlib.closing(open_pool(postgresql).acquire()) as conn:
+        assert assert_same(conn, sql, rows) is None
+        rows[149:151] = (149, 0, 0, 0, 2**40), (150, 0, 0, 0, 2**30)  # overflows only in 32 bits
+        assert assert_same(conn, sql, rows)[2] == 151
 
 
 def test_a_failure_after_a_pipeline_undoes_none_of_it(postgresql):
@@ -421,6 +453,13 @@ def test_the_last_insert_id_is_the_last_rows(open_pool, database):
         conn.cursor().executemany("insert into items (name) values (?)", [("a",)] * 100)
         assert value_of(conn, ask) == 100
     assert stored_ids(database) == list(range(1, 101))
+
+
+def test_ids_that_are_left_null_have_no_gap(open_pool, mariadb):
+    mariadb.sql("create table items (id integer auto_increment primary key, name varchar(40))")
+    with open_pool(mariadb).acquire() as conn:
+        conn.cursor().executemany(INSERT, [(None, "a")] * 100)
+    assert stored_ids(mariadb) == list(range(1, 101))
 
 
 def test_given_and_generated_ids_can_be_mixed(open_pool, mariadb):

@@ -185,6 +185,8 @@ TEST(a_database_and_an_adapter_commit_as_one) {
   OK(fb.pool_close(vaults, PATIENCE_MS, &err));
   OK(fb.configure_transactions(NONE, &err));
   unlink(file);
+  snprintf(log, sizeof log, "%s-journal", file);
+  unlink(log);
 }
 
 int run_txn_tests(void) {

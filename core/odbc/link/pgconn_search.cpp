@@ -3,11 +3,13 @@
 #include "odbc/link/libpq.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <system_error>
 
 namespace forebay::odbc {
@@ -57,6 +59,13 @@ bool points_to(MemoryProbe &memory, uintptr_t word, std::string_view query) {
              .find(query) != std::string_view::npos;
 }
 
+// Measured on one that libpq refuses to connect. What lies past a PGconn may be another's.
+size_t size_of_pgconn() {
+  const std::array<const char *, 2> unknown{"forebay"};
+  const LibpqObject blank(libpq().connect(unknown.data(), unknown.data(), 0), libpq().finish);
+  return malloc_usable_size(blank.get());
+}
+
 } // namespace
 
 // Each pointer in the handle is put to libpq's accessors, which only read a number from the struct.
@@ -66,6 +75,7 @@ void *find_pgconn(const void *driver_handle, int major_version, std::string_view
   constexpr size_t kHandleBytes = size_t{16} * 1024; // both several times the real size
   constexpr size_t kPgconnBytes = 4096;
   const Libpq &pq = libpq();
+  const size_t fields = std::min(size_of_pgconn(), kPgconnBytes) / sizeof(uintptr_t);
   MemoryProbe memory;
   for (const uintptr_t word :
        memory.copy<kHandleBytes>(reinterpret_cast<uintptr_t>(driver_handle))) {
@@ -74,7 +84,7 @@ void *find_pgconn(const void *driver_handle, int major_version, std::string_view
     const auto guess = memory.copy<kPgconnBytes>(word);
     if (pq.status(guess.data()) == Libpq::kConnectionOk && pq.protocol_version(guess.data()) == 3 &&
         pq.server_version(guess.data()) / 10'000 == major_version &&
-        std::ranges::any_of(guess,
+        std::ranges::any_of(std::span(guess).first(fields),
                             [&](uintptr_t field) { return points_to(memory, field, last_query); }))
       return reinterpret_cast<void *>(word);
   }

@@ -5,11 +5,13 @@
 #include "odbc/link/libpq.h"
 
 #include <gmock/gmock.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <array>
 #include <cstdlib>
+#include <cstring>
 
 namespace forebay::odbc {
 namespace {
@@ -50,6 +52,21 @@ TEST(PgconnSearch, TakesOnlyTheConnectionThatSentTheQuery) {
   EXPECT_EQ(find_pgconn(handle, version, "SELECT 'ours'"), nullptr);
   handle[3] = own.get();
   EXPECT_EQ(find_pgconn(handle, version, "SELECT 'ours'"), own.get());
+}
+
+TEST(PgconnSearch, DoesNotTakeAConnectionForItsNeighbourInMemory) {
+  const LibpqObject other = libpq_that_ran("SELECT 'theirs'");
+  const LibpqObject own = libpq_that_ran("SELECT 'ours'");
+  const size_t size = malloc_usable_size(own.get());
+  std::vector<char> heap(size_t{32} * 1024);
+  std::memcpy(heap.data(), other.get(), malloc_usable_size(other.get()));
+  char *const next = heap.data() + (size / 64 + 2) * 64;
+  std::memcpy(next, own.get(), size);
+
+  std::vector<void *> handle{heap.data(), next};
+  handle.resize(heap.size());
+  const int version = libpq().server_version(own.get()) / 10'000;
+  EXPECT_EQ(find_pgconn(handle.data(), version, "SELECT 'ours'"), next);
 }
 
 } // namespace

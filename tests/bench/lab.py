@@ -109,8 +109,8 @@ class Lab(contextlib.ExitStack):
         with quiet_drivers(pooling=True):
             return shutil.copytree(os.environ["ODBCSYSINI"], folder, dirs_exist_ok=True)
 
-    def time_on_one_core(self, loops):
+    def time_on_one_core(self, loops, apart=()):
         """The median seconds of an operation, for each of the named single-threaded loops."""
         rounds, seconds = self.choose(full=(25, 0.025), quick=(7, 0.01))
-        with machine.one_core():
+        with machine.one_core(apart):
             return measure.seconds_each(loops, rounds, seconds, warm_up=4 * seconds)

@@ -54,17 +54,21 @@ def private_bytes(pid):
     return psutil.Process(pid).memory_full_info().uss
 
 
+def place(pid, cores):
+    for thread in Path(f"/proc/{pid}/task").glob("*"):
+        with contextlib.suppress(ProcessLookupError):
+            os.sched_setaffinity(int(thread.name), cores)
+
+
 def place_everything(cores):
     us = psutil.Process()
     for process in [us, *us.children(recursive=True)]:
-        for thread in Path(f"/proc/{process.pid}/task").glob("*"):
-            with contextlib.suppress(ProcessLookupError):
-                os.sched_setaffinity(int(thread.name), cores)
+        place(process.pid, cores)
 
 
 @contextlib.contextmanager
-def one_core():
-    """Keeps this process, its servers and its programs on one core.
+def one_core(apart=()):
+    """Keeps this process, its servers and its programs on one core, and those `apart` on another.
 
     Left alone, the scheduler puts a client and its server together for a while and then apart, and
     waking an idle core costs more than the query. Together, a request takes the sum of all the work
@@ -72,6 +76,8 @@ def one_core():
     """
     cores = os.sched_getaffinity(0)
     place_everything({max(cores)})
+    for program in apart:
+        place(program.pid, {min(cores)})
     try:
         yield
     finally:

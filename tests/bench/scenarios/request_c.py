@@ -11,5 +11,10 @@ def run(lab):
                 lab.query_from_c(database.connection_string(), LOOK_UP, ending) as ours,
                 lab.query_on_bare_driver(database, LOOK_UP, ending) as bare,
             ):
-                times = lab.time_on_one_core({"Forebay": ours.loop(), "bare driver": bare.loop()})
-            yield from compare(f"{title}, {ending}", SECONDS, times, {"Forebay": NEAR_THE_FLOOR})
+                loops = {"Forebay": ours.loop(), "bare driver": bare.loop()}
+                placings = {f"{title}, {ending}": ()}
+                if database.name != "sqlite":
+                    placings[f"{title} on another core, {ending}"] = ours, bare
+                for work, apart in placings.items():
+                    times = lab.time_on_one_core(loops, apart)
+                    yield from compare(work, SECONDS, times, {"Forebay": NEAR_THE_FLOOR})

@@ -46,4 +46,12 @@ void release_all(std::span<const Branch> branches) {
   }
 }
 
+void release_all(std::span<const Branch> branches, Time deadline) {
+  if (deadline == kNever || branches.empty()) {
+    return release_all(branches);
+  }
+  run_until(after(std::max(deadline, now()), kLongestOverrun),
+            [own = std::vector(branches.begin(), branches.end())] { release_all(own); });
+}
+
 } // namespace forebay::txn

@@ -41,4 +41,11 @@ bool finish_prepared(uint64_t borrow, const std::string &xid, bool commit, Time 
 void release(uint64_t borrow, bool discard = false);
 void release_all(std::span<const Branch> branches);
 
+// A frozen server's call is severed 45 ms past the deadline, and only then may a second phase or a
+// rollback start. The caller waits for that until this long past the deadline.
+inline constexpr Duration kLongestOverrun = std::chrono::milliseconds(60);
+
+// Leaves to a worker what a frozen server would make late.
+void release_all(std::span<const Branch> branches, Time deadline);
+
 } // namespace forebay::txn

@@ -16,10 +16,6 @@ namespace {
 // those steps that wait this long, as for a distant or frozen server.
 constexpr Duration kDelayOnBusyCores = std::chrono::milliseconds(10);
 
-// A frozen server's call is severed 45 ms past the deadline, and only then may a second phase
-// start. The caller waits for that phase until this long past the deadline.
-constexpr Duration kLongestOverrun = std::chrono::milliseconds(60);
-
 // The database's own refusal keeps its class, so that a caller can tell what is worth a retry.
 Error rolled_back_for(const Branch &branch, const Error &cause) {
   const bool refused = cause.status == FOREBAY_DATABASE_ERROR;
@@ -84,7 +80,12 @@ public:
     Decision decision{transaction_, true, prepare()};
     const Ruling ruling = coordinator_->decisions().decide(std::move(decision), deadline_);
     if (ruling.commit == true) {
-      conclude(true);
+      if (!conclude(true)) {
+        report(FOREBAY_LOG_WARNING,
+               text("the transaction {} is decided, but its timeout has passed, so its branches "
+                    "commit in the background",
+                    transaction_));
+      }
       return;
     }
     if (ruling.failure && ruling.unanswered) {
@@ -227,7 +228,7 @@ void commit_branches(std::vector<Branch> branches, const std::shared_ptr<Coordin
       commit_alone(working.front(), deadline);
     }
   } catch (const std::exception &) {
-    release_all(branches);
+    release_all(branches, deadline);
     throw;
   }
   release_in_turn(branches);

@@ -234,7 +234,7 @@ void Transaction::roll_back() {
   const Remains remains = close();
   lock.unlock();
   cancel(remains.waits);
-  release_all(remains.branches);
+  release_all(remains.branches, deadline_);
 }
 
 void Transaction::commit() {
@@ -248,7 +248,7 @@ void Transaction::commit() {
   lock.unlock();
   cancel(remains.waits);
   if (expired || reason != nullptr) {
-    release_all(remains.branches);
+    release_all(remains.branches, deadline_);
     throw expired
         ? pool::out_of_time()
         : Error(FOREBAY_ROLLED_BACK, text("the transaction was rolled back, because {}", reason));

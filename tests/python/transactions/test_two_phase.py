@@ -168,6 +168,28 @@ def test_a_timeout_bounds_the_commit_on_a_frozen_server(bank, xa_pools, proxy, o
     assert bank.balances() == MOVED
 
 
+@pytest.mark.parametrize("cause", ["aborted branch", "rollback only", "exception"])
+def test_a_timeout_bounds_the_rollback_on_a_frozen_server(bank, log, proxy, open_pool, cause):
+    forebay.configure_transactions(log=log.connection_string(), recovery_interval="off")
+    networks = [proxy(server) for server in bank.servers]
+    pools = [open_pool(each, transactions="xa", validation_timeout=4 * SLACK) for each in networks]
+    transfer(pools)
+    start = time.monotonic()
+    with pytest.raises(forebay.Error), forebay.transaction(timeout=0.5):
+        move(pools)
+        networks[1].freeze()
+        with pools[0].acquire() as conn:
+            if cause == "rollback only":
+                conn.rollback()
+            else:
+                with contextlib.suppress(*[forebay.DataError] * (cause == "aborted branch")):
+                    conn.execute("select 1 / 0")
+    assert time.monotonic() - start < 0.5 + SLACK
+    networks[1].thaw()
+    wait_until(lambda: [pool.stats().in_use for pool in pools] == [0, 0])
+    assert bank.balances() == MOVED
+
+
 @pytest.mark.parametrize("first", [0, 1])
 def test_a_timeout_bounds_the_commit_when_servers_freeze_in_turn(
     bank, log, proxy, open_pool, first

@@ -193,9 +193,9 @@ private:
   void run_inserts(bool use_arrays) {
     while (middle_rows_left() > 0) {
       const size_t merged = rows_that_fit();
-      const size_t alike = use_arrays ? rows_for_array() : 0;
-      if (alike >= std::max(merged, kLeastRowsToOutrunMerging)) {
-        use_arrays = run_array(alike);
+      const size_t least = std::max(merged, kLeastRowsToOutrunMerging);
+      if (use_arrays && rows_for_array(least) == least) {
+        use_arrays = run_array(rows_for_array());
       } else {
         run_merged(merged);
       }
@@ -263,8 +263,8 @@ private:
   }
 
   // In an array, each value takes the room of the longest in its column.
-  size_t rows_for_array() const {
-    const ParameterRows rows = rows_.slice(next_, std::min(middle_rows_left(), kMostArrayRows));
+  size_t rows_for_array(size_t most = kMostArrayRows) const {
+    const ParameterRows rows = rows_.slice(next_, std::min(middle_rows_left(), most));
     const size_t alike = setting_.array->count_alike(rows);
     std::vector<size_t> widths(rows.width);
     size_t bytes = 0;

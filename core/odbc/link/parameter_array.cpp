@@ -1,7 +1,6 @@
 #include "odbc/link/parameter_array.h"
 
 #include <algorithm>
-#include <cstring>
 
 namespace forebay::odbc {
 
@@ -27,8 +26,11 @@ void ParameterArray::bind_column(const StatementHandle &handle, size_t marker) {
   for (size_t row = 0; row < rows_.count; ++row) {
     const void *data = slot.fill(rows_.at(row, marker), dialect_).data;
     column.lengths.push_back(slot.length);
-    if (slot.length != SQL_NULL_DATA)
-      std::memcpy(&column.data[row * width], data, is_fixed ? width : slot.length);
+    char *cell = &column.data[row * width];
+    const size_t size = slot.length == SQL_NULL_DATA ? 0 : is_fixed ? width : slot.length;
+    std::copy_n(static_cast<const char *>(data), size, cell);
+    if (size < width)
+      cell[size] = '\0'; // for a driver that ignores the length
   }
   handle.check(handle.odbc.bind_parameter(handle.get(), marker + 1, SQL_PARAM_INPUT, type.c_type,
                                           type.sql_type, is_fixed ? type.size : width, type.scale,

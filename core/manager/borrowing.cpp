@@ -30,7 +30,9 @@ uint64_t borrow_from(uint64_t pool, const pool::Request &request, bool may_wait)
   if (borrowed == 0) {
     const pool::Pool found = find_pool(pool);
     borrowed = may_wait ? found.acquire(request) : found.try_acquire(request);
-    hint.remember(borrowed);
+    if (borrowed != 0) {
+      hint.remember(borrowed);
+    }
   }
   return borrowed;
 }

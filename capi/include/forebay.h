@@ -261,8 +261,9 @@ int32_t forebay_try_acquire(forebay_pool pool, const forebay_request *request, f
                             forebay_error **error);
 
 /* The same, for an event loop that borrows by labels: it also takes the first look at them, so that
- * forebay_conn_labels and forebay_conn_unmatched_labels cannot block. With labels it declines in a
- * scope, if the connection may be dead or unclean, and if the label callback would have to run. */
+ * forebay_conn_labels and forebay_conn_unmatched_labels cannot block outside a scope. With labels
+ * it declines in a scope, if the connection may be dead or unclean, and if the label callback would
+ * have to run. */
 int32_t forebay_try_acquire_labelled(forebay_pool pool, const forebay_request *request,
                                      forebay_conn *conn, forebay_error **error);
 
@@ -458,8 +459,8 @@ typedef int32_t (*forebay_label_callback)(void *context, forebay_conn conn,
 
 /* Has `callback` set up the state that a borrow asked for and lacks, on the borrower's thread,
  * before it is handed out. Forebay then commits, and sets the labels. If it fails, the connection
- * is closed, and the borrow fails. forebay_try_acquire with labels then always gives
- * FOREBAY_WOULD_BLOCK. NULL removes it. */
+ * is closed, and the borrow fails: with FOREBAY_COMMIT_UNKNOWN if that commit was cut short.
+ * forebay_try_acquire with labels then always gives FOREBAY_WOULD_BLOCK. NULL removes it. */
 int32_t forebay_pool_on_labels(forebay_pool pool, forebay_label_callback callback, void *context,
                                forebay_destructor destructor, forebay_error **error);
 
@@ -578,7 +579,8 @@ int32_t forebay_txn_begin(forebay_txn outer, int32_t propagation, int64_t timeou
 /* Ends the scope, whatever it gives. One that joined commits nothing yet, and never blocks within
  * its timeout. For the one that began the transaction, FOREBAY_OK means committed,
  * FOREBAY_COMMIT_UNKNOWN is as it says, and anything else means rolled back: as it is if it is
- * rollback-only, or a scope that joined it is still open. */
+ * rollback-only, or a scope that joined it is still open. After a fault or a timeout, a branch of a
+ * two-phase commit may show that outcome only later. */
 int32_t forebay_txn_commit(forebay_txn txn, forebay_error **error);
 
 /* Ends the scope. One that joined makes the transaction rollback-only. */

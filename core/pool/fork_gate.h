@@ -27,8 +27,8 @@ struct BusyThread {
 };
 
 // Before a fork, with new calls and jobs held back: waits until the busy threads have ended or are
-// all asleep. One that sleeps is waiting for a server, and holds no lock that the child needs. One
-// that is waiting for a core may, however long ago it began.
+// all asleep. One that sleeps is waiting for a server or a flush, and holds no lock that the child
+// needs. One that is waiting for a core may, however long ago it began.
 void await_drivers(const std::function<std::vector<BusyThread>()> &busy_threads);
 
 } // namespace forebay::pool

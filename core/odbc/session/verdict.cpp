@@ -37,7 +37,7 @@ bool creates_temporary(std::string_view text, const sql::Syntax &syntax) {
   return creates && (second.is("temp") || second.is("temporary"));
 }
 
-bool is_harmless_set(std::string_view text, const sql::Syntax &syntax) {
+bool is_harmless_setting(std::string_view text, const sql::Syntax &syntax) {
   if (const sql::Token verb = sql::Lexer(text, syntax).next(); !verb.is("set") && !verb.is("use")) {
     return false;
   }
@@ -62,8 +62,8 @@ Verdict::Verdict(std::string_view sql, const Vendor &vendor)
                    : kind == Kind::other && mentions({"commit", "end", "prepare"});
   may_steer = kind == Kind::other && (may_commit || text_.may_change_schema ||
                                       mentions({"begin", "start", "rollback", "abort"}));
-  only_sets =
-      kind == Kind::other && !mentions({"commit"}) && is_harmless_set(sql, vendor.traits.syntax);
+  only_sets = kind == Kind::other && !mentions({"commit"}) &&
+              is_harmless_setting(sql, vendor.traits.syntax);
   ends_transaction =
       kind == Kind::begin ||
       (is_free_form && sql::ends_transaction(sql, vendor.traits.syntax, vendor.traits.ddl_commits));

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Forebay VERSION 0.3.0 DESCRIPTION "A database connection manager" LANGUAGES C CXX)
+project(Forebay VERSION 0.4.0 DESCRIPTION "A database connection manager" LANGUAGES C CXX)
 
 option(FOREBAY_TESTS "Build the tests" OFF)
 option(FOREBAY_BENCH "Build the benchmarks" OFF)

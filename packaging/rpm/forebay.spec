@@ -1,7 +1,7 @@
 %global python_folder %(python3 -c "import sys; print('%{_lib}/python%%d.%%d/site-packages' %% sys.version_info[:2])")
 
 Name:           forebay
-Version:        0.3.0
+Version:        0.4.0
 Release:        1%{?dist}
 Summary:        A database connection manager
 License:        LicenseRef-Forebay AND MIT

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <filesystem>
 #include <optional>
 #include <thread>
 #include <unordered_map>
@@ -24,6 +25,9 @@ using namespace std::chrono_literals;
 // adds to the lateness of a call that is past its deadline.
 constexpr Duration kPatienceWithSleepers = 5ms;
 constexpr Duration kPatienceWithRunners = 500ms;
+// For threads that we know nothing of. One that only computes costs each fork this much.
+constexpr Duration kPatienceWithStrangers = 10ms;
+constexpr Duration kBetweenLooks = 200us;
 // Of 10 ms each. A thread that has had these and still runs is in a long computation, not in one of
 // the moments for which a lock is held.
 constexpr int64_t kEnoughTicks = 2;
@@ -65,10 +69,29 @@ std::optional<int64_t> ticks_if_awake(uint32_t thread) {
   return user + system;
 }
 
+// A program's own call into unixODBC, on its way to the drop-in driver or another, takes locks of
+// the C library's too. It soon sleeps: for a server, for Python's lock, or at our gate.
+void await_strangers(Time limit) {
+  std::vector<uint32_t> threads;
+  std::error_code unreadable;
+  for (const auto &entry : std::filesystem::directory_iterator("/proc/self/task", unreadable)) {
+    threads.push_back(std::stoul(entry.path().filename()));
+  }
+  std::erase(threads, thread_id());
+  for (;;) {
+    std::erase_if(threads, [](uint32_t thread) { return !ticks_if_awake(thread); });
+    if (threads.empty() || std::chrono::steady_clock::now() >= limit) {
+      return;
+    }
+    std::this_thread::sleep_for(kBetweenLooks);
+  }
+}
+
 } // namespace
 
 void await_drivers(const std::function<std::vector<BusyThread>()> &busy_threads) {
   const Time began = std::chrono::steady_clock::now();
+  await_strangers(began + kPatienceWithStrangers);
   std::unordered_map<uint32_t, int64_t> first_ticks;
   const auto may_hold_a_lock = [&](const BusyThread &thread) {
     const auto ticks = thread.id == thread_id() ? std::nullopt : ticks_if_awake(thread.id);
@@ -83,7 +106,7 @@ void await_drivers(const std::function<std::vector<BusyThread>()> &busy_threads)
         (waited >= kPatienceWithSleepers && std::ranges::count_if(busy, may_hold_a_lock) == 0)) {
       return;
     }
-    std::this_thread::sleep_for(200us);
+    std::this_thread::sleep_for(kBetweenLooks);
   }
 }
 

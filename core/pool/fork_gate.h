@@ -28,7 +28,8 @@ struct BusyThread {
 
 // Before a fork, with new calls and jobs held back: waits until the busy threads have ended or are
 // all asleep. One that sleeps is waiting for a server or a flush, and holds no lock that the child
-// needs. One that is waiting for a core may, however long ago it began.
+// needs. One that is waiting for a core may, however long ago it began. Any other thread that is
+// awake gets a moment too.
 void await_drivers(const std::function<std::vector<BusyThread>()> &busy_threads);
 
 } // namespace forebay::pool

@@ -43,6 +43,25 @@ TEST(AFork, WaitsForAThreadThatIsAwake) {
   EXPECT_TRUE(was_done || waited >= kLongestWaitOfAFork);
 }
 
+TEST(AFork, GivesAnyOtherThreadThatIsAwakeAMoment) {
+  std::atomic<bool> is_running{false};
+  const std::jthread stranger([&](const std::stop_token &stop) {
+    while (!stop.stop_requested()) {
+      is_running = true;
+    }
+  });
+  while (!is_running) {
+    std::this_thread::yield();
+  }
+  // The best of three, since a sanitizer may put it to sleep.
+  const auto once = [] {
+    const Time began = std::chrono::steady_clock::now();
+    await_drivers([] { return std::vector<BusyThread>(); });
+    return std::chrono::steady_clock::now() - began;
+  };
+  EXPECT_GE(std::max({once(), once(), once()}), 10ms);
+}
+
 TEST(AFork, DoesNotWaitForAThreadThatSleeps) {
   // The best of three, for a busy machine.
   const auto once = [] { return wait_for_loader([] {}, [] {}); };

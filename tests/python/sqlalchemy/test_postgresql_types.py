@@ -103,9 +103,10 @@ def test_operators_with_a_question_mark(conn, kind):
 
 
 def test_rows_with_text_share_statements(conn):
+    conn.execution_options(isolation_level="AUTOCOMMIT")  # in a transaction they are pipelined
     table = table_of(conn, sa.String(20), [*TEXTS, None])
     assert conn.scalars(sa.select(table.c.value).order_by("id")).all() == [*TEXTS, None]
-    assert conn.scalar(sa.text("select count(distinct cmin::text) from things")) < 10
+    assert conn.scalar(sa.text("select count(distinct xmin::text) from things")) < 10
 
 
 def test_text_inside_an_inserted_expression_keeps_its_type(conn):

@@ -43,11 +43,10 @@ def main():
             if arguments.publish:
                 page.publish(name, heading, table, rows)
         setting = machine.describe() | lab.versions
-    setting["Run"] = f"{'quick' if arguments.quick else 'full'}, {time.monotonic() - started:.0f} s"
-    table = report.table(["Part", "Used"], setting.items())
-    print(f"### {page.SETTING}\n\n{table}")
     if arguments.publish and not arguments.scenario:  # only a whole run has met every peer
-        page.publish_setting(table)
+        page.publish_setting(report.table(["Part", "Used"], setting.items()))
+    setting["Run"] = f"{'quick' if arguments.quick else 'full'}, {time.monotonic() - started:.0f} s"
+    print(f"### {page.SETTING}\n\n{report.table(['Part', 'Used'], setting.items())}")
     if arguments.json:
         arguments.json.write_text(json.dumps({"setting": setting, "scenarios": results}, indent=2))
 

@@ -106,6 +106,7 @@ FOREBAY_REPLY(const char *)
 %noexception forebay_run_time_left;
 %noexception forebay_run_free;
 %noexception forebay_try_acquire;
+%noexception forebay_try_release;
 %noexception forebay_txn_begin;
 %noexception forebay_wait_start;
 

@@ -71,6 +71,17 @@ enum class Way : uint8_t { wait, at_once, look };
   });
 }
 
+[[gnu::noinline]] int32_t try_return_slow(forebay_conn conn, forebay_error **error) {
+  return guarded(error, [&]() -> int32_t {
+    if (!pool::is_share(conn)) {
+      return pool::give_back_at_once(conn) ? FOREBAY_OK : FOREBAY_WOULD_BLOCK;
+    }
+    pool::check_borrow(conn); // its scope may have lost the work
+    txn::give_back_share(conn, false);
+    return FOREBAY_OK;
+  });
+}
+
 } // namespace
 
 int32_t forebay_acquire(forebay_pool pool, const forebay_request *request, forebay_conn *conn,
@@ -93,6 +104,10 @@ int32_t forebay_try_acquire_labelled(forebay_pool pool, const forebay_request *r
 
 int32_t forebay_release(forebay_conn conn, forebay_error **error) {
   return pool::return_untouched(conn) ? FOREBAY_OK : return_slow(conn, error, false);
+}
+
+int32_t forebay_try_release(forebay_conn conn, forebay_error **error) {
+  return pool::return_untouched(conn) ? FOREBAY_OK : try_return_slow(conn, error);
 }
 
 int32_t forebay_discard(forebay_conn conn, forebay_error **error) {

@@ -58,6 +58,8 @@ public:
   // On the returner's thread, and only if the borrow made a Call: ends what is open. Before it
   // waits on a server, it arms the call. Throwing means broken.
   virtual Settled settle(Call &call) = 0;
+  // In a Call. True if there is nothing to commit, and `settle` would wait for nothing.
+  virtual bool settles_at_once() const { return false; }
 
   // These run on a worker, and are severed after `validation_timeout`.
   // Throws if the resource is dead.

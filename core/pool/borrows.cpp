@@ -80,6 +80,31 @@ void give_back(uint64_t handle, bool discard) {
   }
 }
 
+bool give_back_at_once(uint64_t handle) {
+  Slot &slot = slot_of(handle);
+  uint64_t seen = slot.word;
+  require_borrow(seen, handle);
+  if ((seen & (word::kOccupied | word::kBroken)) != 0) {
+    return false;
+  }
+  if ((seen & word::kUsed) == 0) {
+    give_back(handle, false);
+    return true;
+  }
+  uint64_t entered = word::entered(seen);
+  if (!slot.word.compare_exchange_strong(seen, entered)) {
+    return false;
+  }
+  Call call(slot, handle);
+  // The swap fails if the borrow was cancelled, condemned or taken back meanwhile.
+  if (fork_is_near() || !call.resource().settles_at_once() ||
+      !slot.word.compare_exchange_strong(entered, word::with_phase(entered, word::kReturning))) {
+    return false;
+  }
+  settle(call, slot);
+  return true;
+}
+
 void condemn(uint64_t handle) {
   Slot &slot = slot_of(handle);
   uint64_t seen = slot.word;

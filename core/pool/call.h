@@ -81,6 +81,7 @@ public:
 
 private:
   friend void give_back(uint64_t handle, bool discard);
+  friend bool give_back_at_once(uint64_t handle);
   // Takes over a slot that a returner has already entered.
   Call(Slot &slot, uint64_t handle);
 
@@ -95,6 +96,8 @@ private:
 void check_borrow(uint64_t handle);
 // Ends a borrow that `return_untouched` could not.
 void give_back(uint64_t handle, bool discard);
+// The same, if that loses no work and needs no wait. False: the borrow goes on.
+bool give_back_at_once(uint64_t handle);
 // Cancels the borrow's running call, if it has one.
 void cancel_call(uint64_t handle);
 // The same, but with a `share`, only a call that came through it.

@@ -98,6 +98,7 @@ class _Borrow:
 
 @final
 class Connection(_Borrow, ConnectionMembers):
+    def _close_at_once(self) -> bool: ...
     autocommit: bool
     timeout: float
     def getinfo(self, infotype: int, /) -> Any: ...

@@ -177,6 +177,29 @@ TEST(autocommit_is_switched_for_one_borrow) {
   assert_int_equal(committed_items(), 2);
 }
 
+TEST(a_return_at_once_loses_no_work_and_ends_no_cursor) {
+  create_items();
+  const forebay_pool pool = pool_of_one();
+  forebay_conn conn = borrow(pool);
+  OK(attempt(conn, "INSERT INTO items (id) VALUES (1)"));
+  FAILS(FOREBAY_WOULD_BLOCK, "", fb.try_release(conn, &err));
+  OK(fb.commit(conn, PATIENCE_MS, &err));
+  EVENTUALLY(fb.try_release(conn, NULL) == FOREBAY_OK);
+  assert_dead(conn);
+
+  conn = borrow(pool);
+  OK(fb.conn_set_autocommit(conn, 1, &err));
+  const forebay_cursor cursor = open_cursor(conn);
+  FAILS(FOREBAY_WOULD_BLOCK, "", fb.try_release(conn, &err));
+  OK(fb.cursor_close(conn, cursor, &err));
+  OK(attempt(conn, "BEGIN"));
+  OK(attempt(conn, "INSERT INTO items (id) VALUES (2)"));
+  FAILS(FOREBAY_WOULD_BLOCK, "", fb.try_release(conn, &err));
+  OK(fb.commit(conn, PATIENCE_MS, &err));
+  give_back(conn);
+  assert_int_equal(committed_items(), 2);
+}
+
 TEST(a_query_ends_at_its_own_timeout_or_the_pools) {
   const forebay_pool pool = pool_of_one();
   const int64_t start = now_ms();
@@ -255,6 +278,7 @@ int run_statement_tests(void) {
       CASE(a_cached_statement_survives_a_schema_change),
       CASE(work_lasts_only_if_committed),
       CASE(autocommit_is_switched_for_one_borrow),
+      CASE(a_return_at_once_loses_no_work_and_ends_no_cursor),
       CASE(a_query_ends_at_its_own_timeout_or_the_pools),
       CASE(another_thread_cancels_a_query),
   };

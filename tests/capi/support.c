@@ -107,6 +107,7 @@ void assert_dead(forebay_conn conn) {
   STALE(fb.conn_autocommit(conn, &flag, &err));
   STALE(fb.conn_set_labels(conn, NONE, &err));
   STALE(fb.release_labelled(conn, NONE, &err));
+  STALE(fb.try_release(conn, &err));
   STALE(fb.release(conn, &err));
   STALE(fb.discard(conn, &err));
 }

@@ -35,6 +35,9 @@ TEST(borrows_in_a_scope_share_a_connection) {
   assert_int_equal(id_of(first), id_of(second));
   OK(attempt(first, "INSERT INTO items VALUES (1, 'a')"));
   FAILS(FOREBAY_TRANSACTION_OPEN, "scope", fb.commit(first, 0, &err));
+  const forebay_conn third = borrow_in(pool, txn);
+  OK(fb.try_release(third, &err));
+  assert_dead(third);
   give_back(first);
   assert_dead(first);
   OK(attempt(second, "INSERT INTO items VALUES (2, 'b')"));

@@ -131,37 +131,25 @@ private:
     return rb_funcall(object, rb_intern("settle"), 1, ended_well ? Qtrue : Qfalse);
   }
 
-  // False if it takes a commit that an interrupt must be able to cancel.
+  // False if it may take a commit, which an interrupt must be able to cancel.
   bool end_well() {
-    Frame frame;
-    forebay_error **const error = frame.call().checked();
-    const uint64_t handle = handle_;
-    int32_t status = FOREBAY_OK;
-    int32_t has_ended = 1;
-    auto commit_scope = [&] { status = forebay_txn_commit(handle, error); };
-    // Such a commit reaches a server only if the block sent a BEGIN of its own, so it is not worth
-    // the thread switches that would let an interrupt cancel it.
-    auto end_under_autocommit = [&] {
-      if (forebay_conn_autocommit(handle, &has_ended, nullptr) == FOREBAY_OK && has_ended != 0) {
-        status = forebay_commit(handle, FOREBAY_POOL_DEFAULT, error);
-        forebay_release(handle, nullptr);
-      }
-    };
     if (end_ == forebay_txn_rollback) {
-      run_unlocked(0, commit_scope);
-    } else if (forebay_txn scope = 0; forebay_conn_txn(handle, &scope, nullptr) != FOREBAY_OK) {
-      has_ended = 0;
-    } else if (scope != 0) {
-      forebay_release(handle, nullptr); // the scope commits, so this never waits
-    } else {
-      run_unlocked(0, end_under_autocommit);
-    }
-    if (has_ended != 0) {
+      commit_scope();
+    } else if (forebay_try_release(handle_, nullptr) == FOREBAY_OK) {
       end_ = nullptr;
     }
+    return end_ == nullptr;
+  }
+
+  void commit_scope() {
+    Frame frame;
+    forebay_error **const error = frame.call().checked();
+    int32_t status = FOREBAY_OK;
+    auto commit = [&, handle = handle_] { status = forebay_txn_commit(handle, error); };
+    run_unlocked(0, commit);
+    end_ = nullptr;
     frame.call().finish(status);
     frame.write();
-    return has_ended != 0;
   }
 
   // The collector must not wait on a server.

@@ -25,8 +25,9 @@ public:
 
   // The cursor is that share's. A long transaction must not gather those of shares that have ended.
   void note_share(forebay_cursor number, uint64_t share);
+  bool empty() const { return open_.empty(); }
   void close_all() {
-    if (!open_.empty()) {
+    if (!empty()) {
       open_.clear();
     }
   }

@@ -125,6 +125,11 @@ void Session::report_schema_changes() {
   }
 }
 
+// Each of these would make `settle` call the driver.
+bool Session::settles_at_once() const {
+  return cursors_.empty() && !transaction_.may_be_open() && loan_.number == 0 && !has_new_state_;
+}
+
 pool::Settled Session::settle(pool::Call &call) {
   cursors_.close_all();
   report_schema_changes();

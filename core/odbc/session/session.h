@@ -52,6 +52,7 @@ public:
 
   // The pool's side, in session.cpp.
   pool::Settled settle(pool::Call &call) override;
+  bool settles_at_once() const override;
   void validate() override;
   bool reset() override;
   void close() override;

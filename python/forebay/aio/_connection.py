@@ -162,7 +162,6 @@ class Connection:
     rollback = _awaited(_native.Connection.rollback)
     set_autocommit = _awaited(_set_autocommit, Commits.ALWAYS)
     getinfo = _awaited(_native.Connection.getinfo)
-    close = _awaited(_native.Connection.close, ends=True)
     discard = _awaited(_native.Connection.discard, ends=True)
 
     @property
@@ -185,6 +184,15 @@ class Connection:
             self._look_at_labels()
 
         await self._calls.make(change, Commits.NEVER)
+
+    async def close(self, labels: Mapping[str, str | None] | None = None) -> None:
+        """Rolls back, sets any labels, and returns it to its pool."""
+        if labels is not None or not self._close_at_once():
+            close = functools.partial(self._sync.close, labels)
+            await self._calls.make(close, Commits.NEVER, ends=True)
+
+    def _close_at_once(self) -> bool:
+        return not self._calls.unfinished and self._sync._close_at_once()
 
     def _is_shared(self) -> bool:
         return bool(self._sync._transaction) and not self.closed
@@ -217,7 +225,7 @@ class Connection:
             self._sync.__exit__(kind)  # in a scope it commits nothing, and never blocks
         elif kind is GeneratorExit:  # under which it may not be possible to await
             self._calls.end_in_background()
-        else:
+        elif not self._close_at_once():
             commits = Commits.ALWAYS if kind is None else Commits.NEVER
             await self._calls.make(functools.partial(self._sync.__exit__, kind), commits, ends=True)
 

@@ -13,6 +13,16 @@
 namespace forebay::python {
 namespace {
 
+// Each release of the GIL may cost a turn behind other threads.
+bool release_at_once(Borrow &borrow) {
+  if (borrow.handle == 0 || borrow.calls != 0 || borrow.unpooled ||
+      forebay_try_release(borrow.handle, nullptr) != FOREBAY_OK) {
+    return false;
+  }
+  borrow.handle = 0;
+  return true;
+}
+
 void destroy(Borrow *self) {
   PyObject_GC_UnTrack(self);
   if (self->used && Py_IsInitialized() == 0) {
@@ -199,8 +209,19 @@ bool Borrow::leave_block(bool has_failed) {
   return true;
 }
 
+bool Borrow::end_at_once() {
+  if (!release_at_once(*this)) {
+    return false;
+  }
+  end();
+  return true;
+}
+
 // A borrow that was taken back, or inherited over fork, has nothing left to end: that is no error.
 void Borrow::end(decltype(forebay_release) *how) {
+  if (used && how == forebay_release) {
+    release_at_once(*this);
+  }
   const forebay_conn conn = std::exchange(handle, 0);
   how = unpooled ? forebay_discard : how;
   if (conn != 0 && transaction == 0 && (used || how == forebay_discard)) {

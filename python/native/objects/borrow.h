@@ -39,6 +39,8 @@ struct Borrow {
   // The same, for a call that returns the borrow. It is returned even if that call never starts.
   bool run_and_end(Py_hash_t kind, LibraryCall call);
   void end(decltype(forebay_release) *how = forebay_release);
+  // Ends it, with the GIL held, if it has nothing to commit or to wait for.
+  bool end_at_once();
   // The two ends of `with`, in a transaction.
   bool enter_block();
   bool leave_block(bool has_failed);

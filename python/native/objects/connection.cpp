@@ -66,12 +66,19 @@ PyObject *leave(Borrow *self, PyObject *const *exception, Py_ssize_t count) {
     self->end();
     Py_RETURN_NONE;
   }
+  if (self->end_at_once()) {
+    Py_RETURN_NONE;
+  }
   // One call for both, since each release of the GIL may cost a turn behind other threads.
   return none_if(self->run_and_end(kCommit, [handle = self->handle](forebay_error **error) {
     const int32_t status = forebay_commit(handle, FOREBAY_POOL_DEFAULT, error);
     forebay_release(handle, nullptr);
     return status;
   }));
+}
+
+PyObject *close_at_once(Borrow *self, PyObject * /*unused*/) {
+  return PyBool_FromLong(self->end_at_once() ? 1 : 0);
 }
 
 PyObject *get_autocommit(Borrow *self, void * /*unused*/) {
@@ -168,6 +175,7 @@ bool add_connection_type(PyObject *module) {
         "getinfo($self, infotype, /)\n--\n\nA fact about the driver or database, by SQLGetInfo."},
        {"set_attr", method(set_attr), METH_VARARGS,
         "set_attr($self, attr_id, value, /)\n--\n\nSets an ODBC attribute, for this borrow only."},
+       {"_close_at_once", method(close_at_once), METH_NOARGS, "_close_at_once($self, /)\n--\n\n"},
        {"__enter__", method(enter), METH_NOARGS, "__enter__($self, /)\n--\n\n"},
        {"__exit__", method(leave), METH_FASTCALL,
         "__exit__($self, /, *exception)\n--\n\n"

@@ -19,6 +19,42 @@ TEST_F(Calls, OnlyABorrowThatMadeOneIsSettled) {
   EXPECT_NE(borrow_hinted(key, 0), 0U);
 }
 
+TEST_F(Calls, AReturnAtOnceIsDeclinedWhileThereIsWorkToEnd) {
+  open(1, 1);
+  const uint64_t handle = borrow();
+  {
+    const Call call(handle);
+    EXPECT_FALSE(give_back_at_once(handle));
+    EXPECT_FALSE(call.interrupted());
+  }
+  script->settles_at_once = false;
+  EXPECT_FALSE(give_back_at_once(handle));
+  EXPECT_EQ(script->settles, 0);
+  script->settles_at_once = true;
+  EXPECT_TRUE(give_back_at_once(handle));
+  EXPECT_EQ(script->settles, 1);
+  EXPECT_EQ(status_of([&] { give_back_at_once(handle); }), FOREBAY_STALE_HANDLE);
+  EXPECT_EQ(resource_of(Call(borrow())).serial, 1);
+}
+
+TEST_F(Calls, AReturnAtOnceGivesWayToWhatComesMeanwhile) {
+  open(1, 1);
+  const uint64_t condemned = borrow();
+  make_call(condemned);
+  script->while_asked_to_settle = [&] { condemn(condemned); };
+  EXPECT_FALSE(give_back_at_once(condemned));
+  EXPECT_EQ(status_of([&] { Call{condemned}; }), FOREBAY_CONNECTION_LOST);
+  release(condemned);
+
+  const uint64_t returned = borrow();
+  make_call(returned);
+  script->while_asked_to_settle = [&] { give_back(returned, false); };
+  EXPECT_FALSE(give_back_at_once(returned));
+  host.run_jobs();
+  EXPECT_EQ(script->settles, 0);
+  EXPECT_EQ(pool->stats().in_use, 0);
+}
+
 TEST_F(Calls, ADeadlineCancelsAndThenSevers) {
   settings.query_timeout = 1s;
   open(1, 1);

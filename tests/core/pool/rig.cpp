@@ -73,6 +73,13 @@ Settled FakeResource::settle(Call &call) {
   return script->settled;
 }
 
+bool FakeResource::settles_at_once() const {
+  if (script->while_asked_to_settle) {
+    script->while_asked_to_settle();
+  }
+  return script->settles_at_once;
+}
+
 void FakeResource::validate() {
   ++script->checks;
   if (serial <= script->dead_up_to) {

@@ -45,6 +45,7 @@ private:
 struct Script {
   std::atomic<int32_t> connect_status{FOREBAY_OK};
   std::atomic<Settled> settled{Settled::clean};
+  std::atomic<bool> settles_at_once{true};
   std::atomic<bool> can_reset{true};
   std::atomic<int> dead_up_to{0}; // resources with a serial number up to this fail their checks
   std::atomic<uint64_t> secret_version{0};
@@ -55,6 +56,7 @@ struct Script {
   bool matches = false; // a resource then suits only the `info` that it was made for
   bool reauthenticates = false;
   std::function<void(Call &)> while_settling;
+  std::function<void()> while_asked_to_settle;
 
   std::atomic<int> tries{0};
   std::atomic<int> made{0};
@@ -71,6 +73,7 @@ struct FakeResource final : Resource {
   FakeResource(std::shared_ptr<Script> script, std::string user);
 
   Settled settle(Call &call) override;
+  bool settles_at_once() const override;
   void validate() override;
   bool reset() override;
   bool match(const Order &order) override { return order.info == info; }

@@ -60,7 +60,9 @@ TEST_F(Threads, NeverShareAResourceOrLoseAWakeUp) {
       }
       --users;
     }
-    release(handle);
+    if (random() % 2 == 0 || !give_back_at_once(handle)) {
+      release(handle);
+    }
   });
   EXPECT_EQ(pool->stats().borrows, 12 * 3000);
   EXPECT_LE(script->made, 3);
@@ -88,6 +90,9 @@ TEST_F(Threads, SurviveCancelsReturnsAndControlFromOneAnother) {
       status_of([&] { way < 4 ? cancel_call(shared) : release(shared); });
     } else if (way < 10) {
       way == 8 ? pool->refresh() : pool->purge();
+    }
+    if (random() % 2 == 0) {
+      status_of([&] { give_back_at_once(handle); });
     }
     status_of([&] { release(handle); });
   });

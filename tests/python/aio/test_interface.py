@@ -91,6 +91,28 @@ async def test_what_cannot_block_needs_no_thread(local):
         without_yielding(cursor.close())
 
 
+@pytest.mark.parametrize("end", [lambda conn: conn.close(), lambda conn: conn.__aexit__(None)])
+async def test_a_return_with_nothing_open_needs_no_thread(pool, database, end):
+    conn = await pool.acquire()
+    await conn.execute(INSERT, 1)
+    await conn.commit()
+    without_yielding(end(conn))
+    assert conn.closed
+    conn = await pool.acquire()
+    await conn.set_autocommit(True)
+    await conn.execute(INSERT, 2)
+    without_yielding(end(conn))
+    assert (stored_ids(database), pool.stats().in_use) == ([1, 2], 0)
+
+
+async def test_a_block_commits_what_a_begin_opened_under_autocommit(pool, database):
+    async with pool.acquire() as conn:
+        await conn.set_autocommit(True)
+        await conn.execute("begin")
+        await conn.execute(INSERT, 1)
+    assert stored_ids(database) == [1]
+
+
 async def test_a_dropped_cursor_holds_no_lock(pool):
     async with pool.acquire() as conn:
         await conn.execute(f"insert into items (id) {TEN_THOUSAND}")

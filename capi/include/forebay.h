@@ -292,9 +292,10 @@ int32_t forebay_wait_cancel(forebay_wait wait, forebay_error **error);
  */
 int32_t forebay_release(forebay_conn conn, forebay_error **error);
 
-/* Ends the borrow like forebay_release, but only if it has nothing to commit and that needs no round
- * trip, as under autocommit or after a commit. Else FOREBAY_WOULD_BLOCK, and the borrow goes on as
- * it was. In a scope, which does the committing, it never declines. */
+/* Ends the borrow like forebay_release, but only if it is sure to have nothing to commit and to
+ * need no round trip, as after plain statements under autocommit, or their commit, with no cursor
+ * open. Else FOREBAY_WOULD_BLOCK, and the borrow goes on as it was. In a scope, which does the
+ * committing, it never declines. */
 int32_t forebay_try_release(forebay_conn conn, forebay_error **error);
 
 /* Ends the borrow like forebay_release, but closes the connection. */

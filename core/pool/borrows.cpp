@@ -27,6 +27,18 @@ void settle(Call &call, Slot &slot) {
   }
 }
 
+constexpr uint64_t returning(uint64_t seen) { return word::with_phase(seen, word::kReturning); }
+
+// For a borrow that is unused or lost. False if the word is no longer as it was `seen`.
+bool return_unsettled(Slot &slot, uint64_t seen, bool discard) {
+  if (!slot.word.compare_exchange_strong(seen, (returning(seen) + word::kPin) |
+                                                   (discard ? word::kBroken : 0))) {
+    return false;
+  }
+  leave(slot, word::kPin);
+  return true;
+}
+
 void drain(Slot &slot) {
   {
     State &pool = *slot.member->pool;
@@ -49,7 +61,6 @@ void give_back(uint64_t handle, bool discard) {
   for (;;) {
     uint64_t seen = slot.word;
     require_borrow(seen, handle);
-    const uint64_t returning = word::with_phase(seen, word::kReturning);
     const bool lost = (seen & word::kBroken) != 0;
     if ((seen & word::kOccupied) != 0) {
       // A cancel that has worked ends a moment after its call, and the connection is worth keeping.
@@ -61,14 +72,12 @@ void give_back(uint64_t handle, bool discard) {
         return;
       }
     } else if (lost || (seen & word::kUsed) == 0) {
-      if (slot.word.compare_exchange_weak(seen, (returning + word::kPin) |
-                                                    (discard ? word::kBroken : 0))) {
-        leave(slot, word::kPin);
+      if (return_unsettled(slot, seen, discard)) {
         return;
       }
     } else if (fork_is_near()) {
       pause();
-    } else if (slot.word.compare_exchange_weak(seen, word::entered(returning))) {
+    } else if (slot.word.compare_exchange_weak(seen, word::entered(returning(seen)))) {
       Call call(slot, handle);
       wait_out_fork();    // the forking thread may have looked before the swap
       settle(call, slot); // also before a discard, so that its locks are gone on return
@@ -88,8 +97,7 @@ bool give_back_at_once(uint64_t handle) {
     return false;
   }
   if ((seen & word::kUsed) == 0) {
-    give_back(handle, false);
-    return true;
+    return return_unsettled(slot, seen, false);
   }
   uint64_t entered = word::entered(seen);
   if (!slot.word.compare_exchange_strong(seen, entered)) {
@@ -98,7 +106,7 @@ bool give_back_at_once(uint64_t handle) {
   Call call(slot, handle);
   // The swap fails if the borrow was cancelled, condemned or taken back meanwhile.
   if (fork_is_near() || !call.resource().settles_at_once() ||
-      !slot.word.compare_exchange_strong(entered, word::with_phase(entered, word::kReturning))) {
+      !slot.word.compare_exchange_strong(entered, returning(entered))) {
     return false;
   }
   settle(call, slot);

@@ -71,8 +71,17 @@ private:
 
   // An interrupt may raise before the unlocked call begins. Ending a handle twice does no harm.
   static VALUE close(VALUE object) {
-    return of(object).may_block() ? rb_ensure(end_unlocked, object, end_now, object)
-                                  : end_now(object);
+    Lease &self = of(object);
+    return self.may_block() && !self.release_at_once()
+               ? rb_ensure(end_unlocked, object, end_now, object)
+               : end_now(object);
+  }
+
+  bool release_at_once() {
+    if (end_ == forebay_release && forebay_try_release(handle_, nullptr) == FOREBAY_OK) {
+      end_ = nullptr;
+    }
+    return end_ == nullptr;
   }
 
   static VALUE end_unlocked(VALUE object) {
@@ -133,12 +142,11 @@ private:
 
   // False if it may take a commit, which an interrupt must be able to cancel.
   bool end_well() {
-    if (end_ == forebay_txn_rollback) {
-      commit_scope();
-    } else if (forebay_try_release(handle_, nullptr) == FOREBAY_OK) {
-      end_ = nullptr;
+    if (end_ != forebay_txn_rollback) {
+      return release_at_once();
     }
-    return end_ == nullptr;
+    commit_scope();
+    return true;
   }
 
   void commit_scope() {

@@ -125,9 +125,11 @@ void Session::report_schema_changes() {
   }
 }
 
-// Each of these would make `settle` call the driver.
+// Each of these would make `settle` call the driver. State that it finds by itself, in a soiled
+// session, drops the labels, and so is left to a worker.
 bool Session::settles_at_once() const {
-  return cursors_.empty() && !transaction_.may_be_open() && loan_.number == 0 && !has_new_state_;
+  return cursors_.empty() && !transaction_.may_be_open() && loan_.number == 0 &&
+         !(has_new_state_ && label_keeper_.is_labelled());
 }
 
 pool::Settled Session::settle(pool::Call &call) {

@@ -30,7 +30,10 @@ def output_of(*command):
 
 
 def describe():
-    model = re.search(r"Model name:\s*(.*)", output_of("env", "LC_ALL=C", "lscpu"))[1]
+    cpu = dict(re.findall(r"(.*?):\s*(.*)", output_of("env", "LC_ALL=C", "lscpu")))
+    # A virtual machine may give one name to processors of several generations.
+    family = f" (family {cpu['CPU family']})" if "CPU family" in cpu else ""
+    model = cpu["Model name"] + family
     memory = psutil.virtual_memory().total / 2**30
     debian = output_of("dpkg-query", "-Wf", "${Package} ${Version}\n", *DEBIAN_PACKAGES)
     python = [f"{name} {metadata.version(name)}" for name in PYTHON_PACKAGES]
